@@ -1,0 +1,41 @@
+#pragma once
+
+#include "check/claim.hpp"
+
+namespace genbound {
+
+/// A simulation and its random streams. All cells with the same parameters share one.
+struct Point {
+  std::unique_ptr<Simulation> simulation;
+  StreamKey key;
+
+  const std::vector<double>& exact_means();
+
+ private:
+  std::optional<std::vector<double>> exact_means_;
+};
+
+/// The values of a cell's keys, and its simulation.
+struct Scope {
+  Parameters values;
+  std::shared_ptr<Point> point;
+};
+
+/// The value of `e`, `pi` or `inf`.
+std::optional<double> universal_constant(std::string_view name);
+
+/// Replaces each name by a number or a column, and checks that the expression makes sense. P[…]
+/// becomes a mean, and a fitted constant stays a name. A cell has one scope; a slope's has one for
+/// each size, and outside slope[…] the scope `at` is used.
+/// Throws NotApplicable if a name is undefined at these parameters.
+Expr bind_names(const Expr& expr, const Claim& claim, const std::vector<Scope>& scopes,
+                std::size_t at);
+
+/// As `bind_names`, but a per-trial expression is taken as its mean.
+Expr bind_as_mean(const Expr& expr, const Claim& claim, const std::vector<Scope>& scopes,
+                  std::size_t at);
+
+/// Whether a bound, per-trial expression takes only the values 0 and 1.
+bool is_event(const Expr& expr, const Simulation& simulation);
+
+}  // namespace genbound

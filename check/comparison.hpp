@@ -1,0 +1,102 @@
+#pragma once
+
+#include "check/estimator.hpp"
+
+namespace genbound {
+
+struct ComparisonOptions {
+  /// An assumption takes < and > strictly; a statement holds at equality.
+  bool is_assumption = false;
+  bool student = false;
+  /// For an identity; NaN means 1% of the larger side.
+  double tolerance = undefined;
+  /// A proven limit on the variance of the per-trial difference.
+  double variance = undefined;
+  /// The value of the fitted constant, if the expression has one.
+  double constant = undefined;
+  double enumeration_limit = 0;
+  /// Bound expressions to estimate alongside, for the report.
+  std::vector<Expr> gauges;
+};
+
+/// One look at the trials so far.
+struct Look {
+  std::uint64_t trials;
+  double alpha;
+  /// The last look that the budget allows.
+  std::uint64_t last_trials;
+  double last_alpha;
+};
+
+/// The sequential test of one comparison, or of always[…], at one cell; see docs/verdicts.md.
+class Comparison {
+ public:
+  Comparison(const Expr& bound, std::vector<Scope> scopes, const ComparisonOptions& options);
+  Comparison(const Comparison&) = delete;
+  Comparison& operator=(const Comparison&) = delete;
+
+  /// Whether the next look could still add something.
+  bool wants_trials() const { return wants_trials_; }
+  /// Whether it holds so far, but any further draw could break it.
+  bool watches_every_draw() const;
+  std::deque<Statistic>& statistics() { return estimator_.statistics(); }
+
+  void take(const Look& look);
+
+  const Finding& finding() const { return finding_; }
+  const std::vector<Estimate>& gauges() const { return gauge_values_; }
+  /// The mean of the right side; for a probability or always[…], of the right side inside it.
+  const Estimate& bound() const { return bound_value_; }
+  /// Whether that side should be the smaller, as in E[x] >= 0.
+  bool bounds_from_below() const { return form_ == Form::means ? reversed_ : closest_reversed_; }
+
+ private:
+  enum class Form { means, probability, every_draw };
+
+  void set_up_event(const Expr& failure, const Expr& success, std::size_t scope);
+  void set_up_means(const Expr& smaller, const Expr& larger);
+  void set_up_constant(const Expr& bound);
+  void estimate_sides(double alpha);
+  void decide_means(double alpha);
+  void decide_every_draw();
+  void decide_from(const Estimate& margin);
+  void explain_non_finite();
+
+  Estimator estimator_;
+  ComparisonOptions options_;
+  Form form_ = Form::means;
+  bool reversed_ = false;
+  bool strict_ = false;
+  bool identity_ = false;
+  /// For a probability: whether the statement bounds the chance of success from below.
+  bool of_success_ = false;
+  /// The proven range of the margin, before any trial.
+  Interval margin_range_;
+
+  // Tracked expressions. The claim is smaller ≤ larger, and is decided by margin ≤ 0.
+  Expr smaller_;
+  Expr larger_;
+  Expr margin_;
+  /// For a ratio against a constant, the margin has been multiplied by this.
+  Expr denominator_;
+  Expr bound_;
+  Expr needed_mean_;
+  double written_probability_ = undefined;
+  std::vector<Expr> gauges_;
+  const Statistic* closest_ = nullptr;
+  bool closest_reversed_ = false;
+  const Statistic* needed_per_trial_ = nullptr;
+
+  bool wants_trials_ = true;
+  Estimate smaller_value_;
+  Estimate larger_value_;
+  Estimate bound_value_;
+  std::vector<Estimate> gauge_values_;
+  Finding finding_;
+};
+
+/// Throws unless the bound expression is one comparison or always[…], with any fitted constant as
+/// a factor of its larger side.
+void check_statement(const Expr& bound);
+
+}  // namespace genbound

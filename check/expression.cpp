@@ -1,0 +1,175 @@
+#include "check/expression.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "io/error.hpp"
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+constexpr auto table = std::to_array<OpInfo>({
+    {Op::number, "", Syntax::leaf},
+    {Op::text, "", Syntax::leaf},
+    {Op::name, "", Syntax::leaf},
+    {Op::column, "", Syntax::leaf},
+    {Op::statistic, "", Syntax::leaf},
+    {Op::negate, "-", Syntax::prefix, 7},
+    {Op::add, "+", Syntax::infix, 5},
+    {Op::subtract, "-", Syntax::infix, 5},
+    {Op::multiply, "*", Syntax::infix, 6},
+    {Op::divide, "/", Syntax::infix, 6},
+    {Op::power, "^", Syntax::infix, 8},
+    {Op::less, "<", Syntax::infix, 4},
+    {Op::less_equal, "<=", Syntax::infix, 4},
+    {Op::greater, ">", Syntax::infix, 4},
+    {Op::greater_equal, ">=", Syntax::infix, 4},
+    {Op::equal, "==", Syntax::infix, 4},
+    {Op::not_equal, "!=", Syntax::infix, 4},
+    {Op::logical_and, "and", Syntax::infix, 2},
+    {Op::logical_or, "or", Syntax::infix, 1},
+    {Op::logical_not, "not", Syntax::prefix, 3},
+    {Op::sqrt, "sqrt", Syntax::call},
+    {Op::log, "log", Syntax::call},
+    {Op::exp, "exp", Syntax::call},
+    {Op::abs, "abs", Syntax::call},
+    {Op::min, "min", Syntax::call},
+    {Op::max, "max", Syntax::call},
+    {Op::sin, "sin", Syntax::call},
+    {Op::cos, "cos", Syntax::call},
+    {Op::round, "round", Syntax::call},
+    {Op::floor, "floor", Syntax::call},
+    {Op::ceil, "ceil", Syntax::call},
+    {Op::mean, "E", Syntax::bracket},
+    {Op::probability, "P", Syntax::bracket},
+    {Op::always, "always", Syntax::bracket},
+    {Op::slope, "slope", Syntax::bracket},
+});
+
+std::string leaf_text(const Node& node) {
+  if (node.op == Op::number) {
+    return node.value < 0 ? "(" + exact_text(node.value) + ")" : exact_text(node.value);
+  }
+  if (node.op == Op::statistic) return fmt::format("#{}", node.index);
+  if (node.op == Op::text) {
+    const char quote = node.text.find('"') == std::string::npos ? '"' : '\'';
+    return quote + node.text + quote;
+  }
+  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  const bool bare = std::all_of(node.text.begin(), node.text.end(), plain) &&
+                    std::isdigit(static_cast<unsigned char>(node.text[0])) == 0 &&
+                    node.text != "and" && node.text != "or" && node.text != "not";
+  return bare ? node.text : '`' + node.text + '`';
+}
+
+std::string operand(const Expr& expr, int least_precedence) {
+  return info(expr->op).precedence < least_precedence ? "(" + to_text(expr) + ")" : to_text(expr);
+}
+
+}  // namespace
+
+std::span<const OpInfo> operators() {
+  return table;
+}
+
+const OpInfo& info(Op op) {
+  return table.at(static_cast<std::size_t>(op));
+}
+
+bool is_comparison(Op op) {
+  return op >= Op::less && op <= Op::not_equal;
+}
+
+void fail_at(const Place& place, const std::string& cause) {
+  if (!place.source) fail("{}", cause);
+  const Source& source = *place.source;
+  const std::string_view before = std::string_view(source.text).substr(0, place.offset);
+  const std::size_t line_start = before.rfind('\n') + 1;
+  const auto lines = static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
+  const std::size_t column = display_width(before.substr(line_start));
+  const std::string where =
+      source.line == 0 ? fmt::format("{}, column {}", source.origin, column + 1)
+                       : fmt::format("{}, line {}, column {}", source.origin, source.line + lines,
+                                     column + (lines == 0 ? source.column : 1));
+  std::size_t shown =
+      std::max(line_start, before.size() - std::min<std::size_t>(before.size(), 70));
+  while (shown > 0 && (static_cast<unsigned char>(source.text[shown]) & 0xC0U) == 0x80U) --shown;
+  const std::string line = source.text.substr(shown, source.text.find('\n', shown) - shown);
+  fail("{}: {}\n  {}\n  {}^", where, cause, shorten(replace_all(line, "\t", " "), 110),
+       std::string(display_width(before.substr(shown)), ' '));
+}
+
+Expr make(Node node) {
+  node.depth = node.size = 1;
+  for (const Expr& arg : node.args) {
+    node.depth = std::max(node.depth, arg->depth + 1);
+    node.size += arg->size;
+    if (!node.place.source) node.place = arg->place;
+  }
+  if (node.depth > deepest_expression) {
+    fail_at(node.place,
+            fmt::format("nested too deeply: the limit is {} levels", deepest_expression));
+  }
+  if (node.size > largest_expression) {
+    fail_at(node.place, fmt::format("too long, with its names written out: the limit is {} terms",
+                                    largest_expression));
+  }
+  return std::make_shared<const Node>(std::move(node));
+}
+
+Expr make(Op op, std::vector<Expr> args, Place place) {
+  return make({.op = op, .args = std::move(args), .place = std::move(place)});
+}
+
+Expr number(double value) {
+  return make({.op = Op::number, .value = value});
+}
+
+Expr map_args(const Expr& expr, const std::function<Expr(const Expr&)>& change) {
+  if (expr->args.empty()) return expr;
+  Node node = *expr;
+  for (Expr& arg : node.args) arg = change(arg);
+  return make(std::move(node));
+}
+
+void walk(const Expr& expr, const std::function<void(const Node&)>& visit) {
+  visit(*expr);
+  for (const Expr& arg : expr->args) walk(arg, visit);
+}
+
+bool contains(const Expr& expr, Op op) {
+  return expr->op == op || std::any_of(expr->args.begin(), expr->args.end(),
+                                       [op](const Expr& arg) { return contains(arg, op); });
+}
+
+std::vector<std::string> names_in(const Expr& expr) {
+  std::vector<std::string> names;
+  walk(expr, [&](const Node& node) {
+    const bool named = node.op == Op::name || node.op == Op::column;
+    if (named && std::find(names.begin(), names.end(), node.text) == names.end()) {
+      names.push_back(node.text);
+    }
+  });
+  return names;
+}
+
+std::string to_text(const Expr& expr) {
+  const auto& [op, symbol, syntax, precedence] = info(expr->op);
+  const auto& args = expr->args;
+  switch (syntax) {
+    case Syntax::leaf: return leaf_text(*expr);
+    case Syntax::prefix:
+      return fmt::format("{}{}", op == Op::negate ? "-" : "not ", operand(args[0], precedence));
+    case Syntax::bracket: return fmt::format("{}[{}]", symbol, to_text(args[0]));
+    case Syntax::call:
+      return fmt::format("{}({}{})", symbol, to_text(args[0]),
+                         args.size() > 1 ? ", " + to_text(args[1]) : "");
+    case Syntax::infix: break;
+  }
+  if (op == Op::power) return operand(args[0], precedence + 1) + "^" + operand(args[1], precedence);
+  return fmt::format("{} {} {}", operand(args[0], precedence + (is_comparison(op) ? 1 : 0)), symbol,
+                     operand(args[1], precedence + 1));
+}
+
+}  // namespace genbound

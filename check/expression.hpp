@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "theory/interval.hpp"
+
+namespace genbound {
+
+// clang-format off
+enum class Op {
+  number, text, name,
+  column,     // a simulator's quantity, once names are bound
+  statistic,  // an estimated mean, once an Estimator has taken it over
+  negate, add, subtract, multiply, divide, power,
+  less, less_equal, greater, greater_equal, equal, not_equal,
+  logical_and, logical_or, logical_not,
+  sqrt, log, exp, abs, min, max, sin, cos, round, floor, ceil,
+  mean, probability, always, slope,
+};
+// clang-format on
+
+enum class Syntax { leaf, prefix, infix, call, bracket };
+
+struct OpInfo {
+  Op op;
+  std::string_view symbol;
+  Syntax syntax;
+  int precedence = 9;
+};
+
+std::span<const OpInfo> operators();
+const OpInfo& info(Op op);
+bool is_comparison(Op op);
+
+/// The text that an expression was read from, and where that text starts.
+struct Source {
+  std::string text;
+  std::string origin;
+  /// 0 if the text is not from a file.
+  std::size_t line = 0;
+  std::size_t column = 0;
+};
+
+struct Place {
+  std::shared_ptr<const Source> source;
+  std::size_t offset = 0;
+};
+
+/// Throws an InputError that shows the text and points at the place.
+[[noreturn]] void fail_at(const Place& place, const std::string& cause);
+
+struct Node;
+using Expr = std::shared_ptr<const Node>;
+
+struct Node {
+  Op op;
+  std::vector<Expr> args;
+  Place place;
+  double value = 0;
+  /// For a number: 1 − value, if it is known better than by subtracting.
+  double complement = undefined;
+  std::string text;
+  /// A column's or statistic's number; for a bound mean, its simulation's.
+  std::size_t index = 0;
+  std::size_t depth = 1;
+  std::size_t size = 1;
+};
+
+/// Limits on an expression, with its `let` names written out.
+inline constexpr std::size_t deepest_expression = 200;
+inline constexpr std::size_t largest_expression = 20000;
+
+Expr make(Node node);
+Expr make(Op op, std::vector<Expr> args, Place place = {});
+Expr number(double value);
+/// The same node over `change` of each argument.
+Expr map_args(const Expr& expr, const std::function<Expr(const Expr&)>& change);
+
+/// Calls `visit` on every node, parents first.
+void walk(const Expr& expr, const std::function<void(const Node&)>& visit);
+bool contains(const Expr& expr, Op op);
+/// The distinct names, in order of first use.
+std::vector<std::string> names_in(const Expr& expr);
+
+/// Text that parses back to the same tree.
+std::string to_text(const Expr& expr);
+
+}  // namespace genbound

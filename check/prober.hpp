@@ -1,0 +1,69 @@
+#pragma once
+
+#include "check/results.hpp"
+#include "check/search_space.hpp"
+#include "check/settings.hpp"
+
+namespace genbound {
+
+struct SearchBudget {
+  /// Settings to try. The work spent on them is limited in proportion.
+  std::size_t evaluations = 2000;
+  /// If set, the clock ends the search instead, so that its course may vary.
+  std::optional<double> seconds;
+};
+
+/// A quick, noisy reading of one candidate.
+struct Reading {
+  Candidate candidate;
+  /// From −1 to 1 where the assumptions seem met, and positive where the statement seems to fail.
+  /// Lower where they are not met, the more so the further off; −∞ if it cannot be run.
+  double score = -infinity;
+  std::uint64_t trials = 0;
+  bool exact = false;
+
+  bool applies() const { return score >= -1; }
+};
+
+/// Tries candidates on the search's own random streams, and keeps count of the budget. Nothing that
+/// it sees is evidence: among many noisy readings, some look like violations by luck.
+class Prober {
+ public:
+  Prober(Claim claim, const SearchSpace& space, const Settings& settings, SearchBudget budget);
+
+  /// Reads the candidate with `effort` times the usual trials.
+  Reading read(const Candidate& candidate, std::uint64_t effort = 1);
+  /// Whether a short sequential test finds the claim violated there.
+  bool screens_as_violated(const Candidate& candidate);
+
+  /// The part of the budget that is used up.
+  double spent() const;
+  /// Starts a new budget of this part of the original one.
+  void renew(double part);
+
+  std::size_t evaluations() const { return evaluations_; }
+  std::size_t too_costly() const { return too_costly_; }
+  /// Why the last candidate that could not be run failed.
+  const std::string& last_obstacle() const { return obstacle_; }
+
+ private:
+  std::optional<ClaimResult> run(const Candidate& candidate, const Schedule& schedule, double work);
+  double cost_of(const Candidate& candidate);
+  double work_budget() const;
+
+  Claim claim_;
+  const SearchSpace& space_;
+  Settings settings_;
+  ProgressSink progress_;
+  SearchBudget budget_;
+  double part_ = 1;
+  Stopwatch clock_;
+  double work_ = 0;
+  double counted_ = 0;
+  std::size_t evaluations_ = 0;
+  std::size_t too_costly_ = 0;
+  std::string obstacle_;
+  std::map<Candidate, bool> screened_;
+};
+
+}  // namespace genbound

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "check/results.hpp"
+#include "io/json.hpp"
+
+/// Claims and verdicts as they stand in result.json; docs/results.md lists the fields.
+namespace genbound {
+
+Json to_json(const Parameters& parameters);
+/// The claim alone: its statement as text and as a tree, its definitions, assumptions and source.
+Json to_json(const Claim& claim);
+Json to_json(const CellResult& cell, const Claim& claim);
+Json to_json(const ClaimResult& result);
+
+}  // namespace genbound

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "check/prober.hpp"
+
+namespace genbound {
+
+struct SearchOutcome {
+  /// A candidate that screened as violated. It still needs confirming.
+  std::optional<Candidate> suspect;
+  /// The best readings, best first.
+  std::vector<Reading> leaders;
+};
+
+/// Climbs the score in rounds, from small sizes to large. Each round tries new points and
+/// neighbours of the leaders, and then gives the leaders more trials. It stops at the first
+/// suspect, or when the budget is spent.
+SearchOutcome search(const SearchSpace& space, Prober& prober, Draws& draws);
+
+/// Makes a suspect smaller and rounder while it still screens as violated. Returns the steps on
+/// the way, from `suspect` to the simplest.
+std::vector<Candidate> shrink(const SearchSpace& space, Prober& prober, Draws& draws,
+                              const Candidate& suspect);
+
+}  // namespace genbound

@@ -1,0 +1,176 @@
+#include "check/sentence.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+template <class Predicate>
+std::size_t count_cells(const ClaimResult& result, Predicate predicate) {
+  return static_cast<std::size_t>(
+      std::count_if(result.cells.begin(), result.cells.end(), predicate));
+}
+
+std::size_t count_verdict(const ClaimResult& result, Verdict verdict) {
+  return count_cells(result,
+                     [=](const CellResult& cell) { return cell.finding.verdict == verdict; });
+}
+
+std::string at(const CellResult& cell) {
+  const std::string setting = describe_setting(cell);
+  return setting.empty() ? "" : " at " + setting;
+}
+
+std::string describe_violation(const CellResult& cell) {
+  const Finding& finding = cell.finding;
+  return finding.needed_constant ? finding.note : describe_sides(finding);
+}
+
+std::string describe_holding(const ClaimResult& result) {
+  const std::size_t holding = count_verdict(result, Verdict::holds);
+  const std::size_t vacuous =
+      count_cells(result, [](const CellResult& cell) { return cell.vacuous; });
+  const CellResult& cell = *result.leading_cell();
+  if (result.vacuous()) {
+    const std::string why = std::isnan(cell.trivial) || cell.finding.cannot_fail
+                                ? "It cannot fail there, whatever the learner does."
+                                : fmt::format("The bound is {}{}, and the trivial bound is {}.",
+                                              brief(cell.bound), at(cell), brief(cell.trivial));
+    return fmt::format("Vacuous on every cell tested ({}), so nothing is confirmed. {}", holding,
+                       why);
+  }
+  std::string text = fmt::format("Holds on the {} tested, which is no proof. Tightest{}: {}.",
+                                 counted(holding, "cell"), at(cell), describe_sides(cell.finding));
+  if (vacuous > 0)
+    text += fmt::format(" It is vacuous on {} of them, which confirm nothing.", vacuous);
+  return text;
+}
+
+std::string describe_verdict(const ClaimResult& result) {
+  const CellResult& cell = *result.leading_cell();
+  const std::size_t count = count_verdict(result, result.verdict());
+  const std::string cells = counted(result.cells.size(), "cell");
+  switch (result.verdict()) {
+    case Verdict::holds: return describe_holding(result);
+    case Verdict::violated:
+      return fmt::format("Violated on {} of {}, as{}: {}.", count, cells,
+                         at(cell).empty() ? " here" : at(cell), describe_violation(cell));
+    case Verdict::inconclusive:
+      return fmt::format(
+          "Undecided on {} of {}, as{}: {}.", count, cells, at(cell).empty() ? " here" : at(cell),
+          cell.finding.note.empty() ? describe_sides(cell.finding) + " when the budget ended"
+                                    : cell.finding.note);
+    case Verdict::assumptions_unmet: break;
+  }
+  return fmt::format("No cell meets the assumptions, so nothing was tested ({}).",
+                     cell.finding.note);
+}
+
+}  // namespace
+
+std::string describe_setting(const CellResult& cell) {
+  std::vector<std::string> parts;
+  for (const auto& [name, last] : cell.plan.settings.back()) {
+    std::vector<std::string> values;
+    for (const Parameters& setting : cell.plan.settings) {
+      const auto* x = std::get_if<double>(setting.find(name));
+      std::string text = x != nullptr ? brief(*x) : setting.choice(name);
+      if (values.empty() || values.back() != text) values.push_back(std::move(text));
+    }
+    parts.push_back(name + "=" + join(values, "→"));
+  }
+  return join(parts, ", ");
+}
+
+std::string describe_sides(const Finding& finding) {
+  double lhs = finding.lhs.value;
+  double rhs = finding.rhs.value;
+  // Close sides need more digits to look different.
+  int digits = 4;
+  const auto show = [&](double x) {
+    return std::isfinite(x) ? fmt::format("{:.{}g}", x, digits) : brief(x);
+  };
+  while (digits < 8 && !finding.tight && lhs != rhs && show(lhs) == show(rhs)) ++digits;
+  if (!finding.failure) return fmt::format("{} against {}", show(lhs), show(rhs));
+
+  const Estimate& failure = *finding.failure;
+  const std::string rate = failure.value == 0 && failure.evidence != Evidence::exact
+                               ? fmt::format("no failure in {} draws (a rate under {})",
+                                             finding.trials, brief(failure.interval.hi))
+                               : fmt::format("it fails with probability {}", brief(failure.value));
+  if (!finding.of_every_draw)
+    return fmt::format("{}, where {} is allowed", rate, brief(finding.allowed_failure));
+  return fmt::format("{}; the worst draw has {} against {}", rate, show(lhs), show(rhs));
+}
+
+std::string describe(const ClaimResult& result) {
+  if (result.cells.empty()) return fmt::format("Left out: {}.", join(result.notes, "; "));
+  std::string text = describe_verdict(result);
+  const std::size_t unmet = count_verdict(result, Verdict::assumptions_unmet);
+  if (unmet > 0 && unmet < result.cells.size()) {
+    text += fmt::format(" The assumptions exclude {}.",
+                        counted(unmet, result.verdict() == Verdict::holds ? "more cell" : "cell"));
+  }
+  if (result.fit && !std::isnan(result.fit->constant)) {
+    text += fmt::format(" The constant {} = {} was fitted on other cells and frozen.",
+                        result.claim.fit->constant, brief(result.fit->constant));
+  }
+  for (const std::string& note : result.notes) text += fmt::format(" Left out: {}.", note);
+  return text;
+}
+
+std::string describe_ablation(const ClaimResult& result) {
+  const std::string& term = result.claim.ablate;
+  if (term.empty() || result.verdict() == Verdict::assumptions_unmet) return "";
+  const auto broken =
+      std::find_if(result.cells.rbegin(), result.cells.rend(), [](const CellResult& cell) {
+        return cell.ablated && cell.ablated->verdict == Verdict::violated;
+      });
+  if (broken != result.cells.rend()) {
+    const Finding& finding = *broken->ablated;
+    return fmt::format("Without {} it is violated{}: {}.", term, at(*broken),
+                       finding.needed_constant ? finding.note : describe_sides(finding));
+  }
+  if (result.ablated_verdict() != Verdict::holds)
+    return fmt::format("Without {} it is undecided.", term);
+  return fmt::format("Without {0} it still holds, so these cells say nothing in favour of {0}.",
+                     term);
+}
+
+std::string describe(const Falsification& result) {
+  const std::string tried = counted(result.evaluations, "setting");
+  if (!result.witness) {
+    return fmt::format("None found: none of the {} tried could be shown to meet the assumptions.",
+                       tried);
+  }
+  const CellResult& cell = *result.witness->result.leading_cell();
+  if (result.found) {
+    return fmt::format(
+        "Counterexample{}: {}. Confirmed on fresh random streams; the evidence is {}.", at(cell),
+        describe_violation(cell), name_of(cell.finding.evidence));
+  }
+  std::string text =
+      fmt::format("None found among {}, which is no proof. The tightest point is{}: {}{}.", tried,
+                  at(cell), describe_sides(cell.finding),
+                  cell.finding.note.empty() ? "" : " (" + cell.finding.note + ")");
+  if (result.too_costly > 0)
+    text += fmt::format(" {} more were too slow to try.", result.too_costly);
+  return text;
+}
+
+std::string describe_vacuity(const Falsification& result) {
+  if (!result.informative) return "";
+  std::string text = *result.informative ? "A setting was found where the bound is not vacuous"
+                                         : "No setting was found where the bound is not vacuous";
+  if (!result.least_vacuous) return text + ".";
+  const CellResult& cell = *result.least_vacuous->result.leading_cell();
+  return fmt::format("{}{}{}, the bound is {} and the trivial bound is {}.", text,
+                     *result.informative ? ":" : ". Nearest:", at(cell), brief(cell.bound),
+                     brief(cell.trivial));
+}
+
+}  // namespace genbound

@@ -1,0 +1,154 @@
+#include "check/study.hpp"
+
+#include "io/error.hpp"
+#include "io/text.hpp"
+#include "sim/runner.hpp"
+
+namespace genbound {
+
+Scope Study::scope_for(const Claim& claim, const Parameters& setting) {
+  const Simulator& simulator = *claim.simulator;
+  const Parameters all = simulator.complete(simulator.own(setting), settings_.table);
+  Scope scope{all, points_[{&simulator, all.text()}]};
+  if (!scope.point) {
+    scope.point = std::make_shared<Point>();
+    scope.point->simulation = simulator.create(all, settings_.table);
+    scope.point->key = simulator.stream(all, settings_.seed, purpose_);
+    points_[{&simulator, all.text()}] = scope.point;
+  }
+  for (const auto& [name, value] : setting) scope.values.set(name, value);
+  return scope;
+}
+
+std::size_t Study::add(const Claim& claim, const std::vector<CellPlan>& plans,
+                       Constants constants) {
+  Entry& entry = claims_.emplace_back(Entry{&claim});
+  const ComparisonOptions options{
+      .student = claim.quick_student_gates && settings_.preset == Preset::quick,
+      .enumeration_limit = settings_.enumeration_limit};
+  for (const CellPlan& plan : plans) {
+    try {
+      std::vector<Scope> scopes;
+      for (const Parameters& setting : plan.settings) scopes.push_back(scope_for(claim, setting));
+      entry.cells.emplace_back(claim, plan, std::move(scopes), constants, options,
+                               settings_.table != nullptr);
+    } catch (const NotApplicable& reason) {
+      if (std::count(entry.notes.begin(), entry.notes.end(), reason.what()) == 0) {
+        entry.notes.emplace_back(reason.what());
+      }
+    } catch (const InputError& error) {
+      fail("claim {}: {}", claim.id, error.what());
+    }
+  }
+  return claims_.size() - 1;
+}
+
+std::size_t Study::tests() const {
+  std::size_t total = 0;
+  for (const Entry& entry : claims_) {
+    for (const Cell& cell : entry.cells) total += cell.tests();
+  }
+  return total;
+}
+
+/// A preset promises each cell some work, and gives more to each if there are few.
+double Study::work_limit() {
+  if (settings_.work_limit) return *settings_.work_limit;
+  double sampled = 1e-9;
+  for (Entry& entry : claims_) {
+    for (Cell& cell : entry.cells) sampled += cell.open_comparisons().empty() ? 0 : 1;
+  }
+  return settings_.preset == Preset::quick ? std::max(4e9, 4e10 / sampled) : 2e11;
+}
+
+std::uint64_t Study::trials_at(int look) const {
+  return look == 0 ? 0 : settings_.schedule.first_look << static_cast<unsigned>(look - 1);
+}
+
+int Study::last_look(const Cell& cell, double work_limit) const {
+  const double affordable =
+      std::min(work_limit / cell.cost(), static_cast<double>(settings_.schedule.max_trials));
+  int look = 1;
+  while (static_cast<double>(trials_at(look + 1)) <= affordable) ++look;
+  return look;
+}
+
+std::vector<Study::Open> Study::open_comparisons(int look, double work_limit) {
+  std::vector<Open> open;
+  for (Entry& entry : claims_) {
+    // A fitted constant that is exceeded is not yet a violation.
+    const bool settled = look > 1 && settings_.preset == Preset::quick && !entry.claim->fit &&
+                         std::any_of(entry.cells.begin(), entry.cells.end(),
+                                     [](const Cell& cell) { return cell.is_violated(); });
+    for (Cell& cell : entry.cells) {
+      const int last = last_look(cell, work_limit);
+      if (settled || look > last) continue;
+      for (Comparison* comparison : cell.open_comparisons()) open.push_back({comparison, last});
+    }
+  }
+  return open;
+}
+
+void Study::simulate(const std::vector<Open>& open, int look) {
+  std::vector<std::pair<const Point*, std::vector<Statistic*>>> work;
+  std::map<const Point*, std::size_t> position;
+  double total_cost = 0;
+  for (const Open& item : open) {
+    for (Statistic& statistic : item.comparison->statistics()) {
+      if (statistic.is_exact()) continue;
+      const Point* point = &statistic.point();
+      if (position.emplace(point, work.size()).second) {
+        work.emplace_back(point, std::vector<Statistic*>{});
+        total_cost += point->simulation->cost();
+      }
+      work[position[point]].second.push_back(&statistic);
+    }
+  }
+  const std::string stage = fmt::format("{}look {} ({})", purpose_.empty() ? "" : purpose_ + ", ",
+                                        look, counted(work.size(), "simulation"));
+  total_cost *= static_cast<double>(trials_at(look) - trials_at(look - 1));
+  double done = 0;
+  for (const auto& item : work) {
+    const Simulation& simulation = *item.first->simulation;
+    const std::vector<Statistic*>& statistics = item.second;
+    run_trials(
+        simulation, item.first->key, trials_at(look - 1), trials_at(look),
+        [&](const Trials& trials) {
+          std::vector<Tally> tallies;
+          tallies.reserve(statistics.size());
+          for (const Statistic* statistic : statistics)
+            tallies.push_back(statistic->digest(trials));
+          return tallies;
+        },
+        [&](const std::vector<Tally>& tallies) {
+          for (std::size_t s = 0; s < statistics.size(); ++s) statistics[s]->merge(tallies[s]);
+        },
+        [&](std::uint64_t trials) {
+          done += static_cast<double>(trials) * simulation.cost();
+          if (settings_.progress) settings_.progress(stage, done / total_cost);
+        });
+  }
+}
+
+void Study::run(double alpha) {
+  const double alpha_each = alpha / static_cast<double>(std::max<std::size_t>(tests(), 1));
+  const double limit = work_limit();
+  const auto& share = settings_.schedule.share;
+  for (int look = 1;; ++look) {
+    const std::vector<Open> open = open_comparisons(look, limit);
+    if (open.empty()) return;
+    simulate(open, look);
+    for (const auto& [comparison, last] : open) {
+      comparison->take(
+          {trials_at(look), alpha_each * share(look), trials_at(last), alpha_each * share(last)});
+    }
+  }
+}
+
+std::vector<CellResult> Study::results(std::size_t claim) const {
+  std::vector<CellResult> cells;
+  for (const Cell& cell : claims_[claim].cells) cells.push_back(cell.result());
+  return cells;
+}
+
+}  // namespace genbound

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "check/cell.hpp"
+#include "check/settings.hpp"
+
+namespace genbound {
+
+/// A set of cells that are tested together, under one error budget. Cells at the same parameters
+/// share their trials.
+class Study {
+ public:
+  /// Studies of different `purpose` draw independent trials.
+  Study(const Settings& settings, std::string purpose)
+      : settings_(settings), purpose_(std::move(purpose)) {}
+
+  /// Adds a claim's cells, and returns a number for `results`. The claim must outlive the study.
+  std::size_t add(const Claim& claim, const std::vector<CellPlan>& plans, Constants constants);
+
+  /// M: the tests among which the error budget is divided.
+  std::size_t tests() const;
+  void run(double alpha);
+
+  std::vector<CellResult> results(std::size_t claim) const;
+  /// Why some of that claim's cells were left out.
+  const std::vector<std::string>& notes(std::size_t claim) const { return claims_[claim].notes; }
+
+ private:
+  struct Entry {
+    const Claim* claim;
+    std::vector<Cell> cells;
+    std::vector<std::string> notes;
+  };
+  struct Open {
+    Comparison* comparison;
+    int last_look;
+  };
+
+  Scope scope_for(const Claim& claim, const Parameters& setting);
+  double work_limit();
+  int last_look(const Cell& cell, double work_limit) const;
+  std::uint64_t trials_at(int look) const;
+  std::vector<Open> open_comparisons(int look, double work_limit);
+  void simulate(const std::vector<Open>& open, int look);
+
+  const Settings& settings_;
+  std::string purpose_;
+  std::map<std::pair<const Simulator*, std::string>, std::shared_ptr<Point>> points_;
+  std::vector<Entry> claims_;
+};
+
+}  // namespace genbound

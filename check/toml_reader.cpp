@@ -1,0 +1,117 @@
+#include "check/toml_reader.hpp"
+
+#include <algorithm>
+
+#include "io/error.hpp"
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+/// toml++ limits nested values but not dotted keys, which would overflow the stack.
+void refuse_deep_keys(std::string_view text, const std::string& origin) {
+  constexpr std::size_t most_dots = 200;
+  std::size_t line = 1;
+  std::size_t dots = 0;
+  std::size_t in_line = 0;
+  for (const char c : text) {
+    if (c == '\n') ++line;
+    if (c == '\n' || c == ',') dots = 0;
+    if (c == '\n') in_line = 0;
+    if (c == '.' && (++dots > most_dots || ++in_line > 100 * most_dots)) {
+      fail("{}, line {}, column 1: nested too deeply: the limit is {} dots in a key", origin, line,
+           most_dots);
+    }
+  }
+}
+
+}  // namespace
+
+TomlReader::TomlReader(std::string_view text, std::string origin)
+    : text_(text), origin_(std::move(origin)), line_starts_{0} {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\n') line_starts_.push_back(at + 1);
+  }
+  refuse_deep_keys(text, origin_);
+  try {
+    root_ = toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    fail_on(error.source(), std::string(error.description()));
+  }
+}
+
+void TomlReader::fail_on(const toml::source_region& where, const std::string& cause) const {
+  fail("{}, line {}, column {}: {}", origin_, std::max(where.begin.line, 1U),
+       std::max(where.begin.column, 1U), cause);
+}
+
+const toml::table& TomlReader::table(const toml::node& node, std::string_view what) const {
+  if (!node.is_table()) fail_on(node.source(), fmt::format("{} must be a table, in {{ }}", what));
+  return *node.as_table();
+}
+
+std::string TomlReader::text(const toml::node& node, std::string_view what) const {
+  if (!node.is_string()) fail_on(node.source(), fmt::format("{} must be text, in quotes", what));
+  return node.as_string()->get();
+}
+
+std::vector<const toml::node*> TomlReader::items(const toml::node& node) {
+  if (!node.is_array()) return {&node};
+  std::vector<const toml::node*> all;
+  for (const toml::node& item : *node.as_array()) all.push_back(&item);
+  return all;
+}
+
+std::vector<std::pair<const toml::key*, const toml::node*>> TomlReader::entries(
+    const toml::table& table) {
+  std::vector<std::pair<const toml::key*, const toml::node*>> all;
+  for (const auto& [key, node] : table) all.emplace_back(&key, &node);
+  std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
+    return a.first->source().begin < b.first->source().begin;
+  });
+  return all;
+}
+
+void TomlReader::allow_keys(const toml::table& table, const std::vector<std::string>& known) const {
+  for (const auto& [key, node] : entries(table)) {
+    if (std::find(known.begin(), known.end(), key->str()) != known.end()) continue;
+    fail_on(key->source(), fmt::format("unknown key '{}'; {}", shorten(key->str(), 60),
+                                       suggestion(key->str(), known)));
+  }
+}
+
+Source TomlReader::source(const toml::node& node, std::string_view what) const {
+  Source source{"", origin_, node.source().begin.line, node.source().begin.column};
+  if (node.is_number()) {
+    const double value = node.is_integer() ? static_cast<double>(node.as_integer()->get())
+                                           : node.as_floating_point()->get();
+    if (std::isnan(value)) fail_on(node.source(), fmt::format("{} is not a number", what));
+    source.text = exact_text(value);
+    return source;
+  }
+  if (!node.is_string())
+    fail_on(node.source(), fmt::format("{} must be a number, or text in quotes", what));
+  source.text = node.as_string()->get();
+  // Step over the opening quotes. After three, TOML also skips a line end.
+  const std::size_t line = std::min(source.line, line_starts_.size()) - 1;
+  const std::string_view opening =
+      text_.substr(std::min(line_starts_[line] + source.column - 1, text_.size()), 4);
+  const bool triple = opening.starts_with(R"(""")") || opening.starts_with("'''");
+  source.column += triple ? 3 : 1;
+  if (triple && (opening.ends_with('\n') || opening.ends_with('\r'))) {
+    ++source.line;
+    source.column = 1;
+  }
+  return source;
+}
+
+void TomlReader::placing_errors(const toml::node& node, const std::function<void()>& action) const {
+  try {
+    action();
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).starts_with(origin_ + ", line ")) throw;
+    fail_on(node.source(), error.what());
+  }
+}
+
+}  // namespace genbound

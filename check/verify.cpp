@@ -1,0 +1,106 @@
+#include "check/verify.hpp"
+
+#include "check/fitted.hpp"
+#include "check/study.hpp"
+#include "io/error.hpp"
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+std::vector<Axis> overrides_for(const Claim& claim, const Settings& settings) {
+  std::vector<Axis> axes;
+  for (const std::string& assignment : settings.assignments) {
+    if (auto axis = parse_axis(claim, assignment)) axes.push_back(std::move(*axis));
+  }
+  return axes;
+}
+
+void require_known_keys(const std::vector<Claim>& claims, const Settings& settings) {
+  for (const std::string& assignment : settings.assignments) {
+    std::vector<std::string> known;
+    bool used = false;
+    for (const Claim& claim : claims) {
+      used = parse_axis(claim, assignment).has_value() || used;
+      for (const ParameterSpec& spec : claim.simulator->parameters) {
+        if (std::count(known.begin(), known.end(), spec.name) == 0) known.push_back(spec.name);
+      }
+    }
+    const std::string key = assignment.substr(0, assignment.find('='));
+    if (!used) fail("--set {}: no selected claim has this key; {}", key, suggestion(key, known));
+  }
+}
+
+/// The claim's cells; none, with a note, if its simulator cannot use the table.
+std::vector<CellPlan> plans_for(const Claim& claim, const std::vector<Block>& grid,
+                                const GridChoice& choice, std::vector<std::string>& notes) {
+  try {
+    return expand(claim, grid, choice);
+  } catch (const NotApplicable& reason) {
+    notes.emplace_back(reason.what());
+    return {};
+  }
+}
+
+/// Fitting needs a number of trials rather than a verdict, and that number must not depend on
+/// what else is in the run: a replay has to find the same constant.
+std::vector<std::optional<FitResult>> fit_all(const std::vector<Claim>& claims, Settings settings) {
+  settings.schedule = Schedule::single_look(Statistic::kept_values);
+  Study study(settings, "fitting");
+  std::vector<std::optional<FitResult>> fits(claims.size());
+  std::map<std::size_t, std::size_t> entries;
+  for (std::size_t c = 0; c < claims.size(); ++c) {
+    const auto& fit = claims[c].fit;
+    std::vector<std::string> unused_notes;
+    if (fit && fit->frozen) {
+      fits[c] = FitResult{.constant = *fit->frozen};
+    } else if (fit) {
+      const GridChoice own{Preset::quick, settings.table};
+      entries[c] = study.add(claims[c], plans_for(claims[c], fit->grid, own, unused_notes), {1, 1});
+    }
+  }
+  study.run(settings.alpha);
+  for (const auto& [c, entry] : entries) fits[c] = fit_constants(study.results(entry));
+  return fits;
+}
+
+}  // namespace
+
+FitResult fit_claim(const Claim& claim, const Settings& settings) {
+  return fit_all({claim}, settings)[0].value();
+}
+
+Verification verify(const std::vector<Claim>& claims, const Settings& settings) {
+  require_known_keys(claims, settings);
+  Verification run;
+  std::vector<std::vector<CellPlan>> plans;
+  for (const Claim& claim : claims) {
+    const GridChoice choice{settings.preset, settings.table, overrides_for(claim, settings)};
+    ClaimResult& result = run.claims.emplace_back(ClaimResult{.claim = claim});
+    result.own_grid = choice.overrides.empty() && settings.table == nullptr;
+    plans.push_back(plans_for(claim, claim.grid, choice, result.notes));
+  }
+
+  auto fits = fit_all(claims, settings);
+  Study study(settings, "");
+  for (std::size_t c = 0; c < claims.size(); ++c) {
+    study.add(claims[c], plans[c],
+              fits[c] ? Constants{fits[c]->constant, fits[c]->ablated_constant} : Constants{});
+  }
+  run.tests = study.tests();
+  study.run(settings.alpha);
+
+  for (std::size_t c = 0; c < claims.size(); ++c) {
+    ClaimResult& result = run.claims[c];
+    result.cells = study.results(c);
+    result.notes.insert(result.notes.end(), study.notes(c).begin(), study.notes(c).end());
+    result.fit = std::move(fits[c]);
+    if (result.fit) judge_growth(result);
+    if (result.cells.empty() && result.own_grid) {
+      fail("claim {}: no cell can be tested: {}", claims[c].id, join(result.notes, "; "));
+    }
+  }
+  return run;
+}
+
+}  // namespace genbound

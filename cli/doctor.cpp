@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include "check/catalogue.hpp"
+#include "check/verify.hpp"
+#include "cli/run.hpp"
+#include "io/machine.hpp"
+#include "io/text.hpp"
+#include "reports/gnuplot.hpp"
+#include "sim/runner.hpp"
+
+namespace genbound::cli {
+namespace {
+
+ExitCode examine(const Arguments& arguments) {
+  const auto gnuplot = find_program("gnuplot");
+  const Verification controls = verify(select_claims(builtin_claims(), {"control"}), {});
+  std::vector<std::string> wrong;
+  for (const ClaimResult& result : controls.claims) {
+    if (result.is_surprise()) wrong.push_back(result.claim.id);
+  }
+
+  Json json{{"version", version()},
+            {"machine", machine_json()},
+            {"threads", thread_count()},
+            {"memory_bytes", json_number(usable_memory())},
+            {"gnuplot", gnuplot ? Json(gnuplot->string()) : Json()},
+            {"calibration", wrong.empty() ? "passed" : "failed"}};
+  const std::string table =
+      aligned({{"genbound", std::string(version())},
+               {"processor", fmt::format("{} ({})", processor_name(), system_name())},
+               {"vector code", json["machine"]["simd"]},
+               {"threads", std::to_string(thread_count())},
+               {"memory", fmt::format("{:.1f} GiB", usable_memory() / (1U << 30U))},
+               {"gnuplot", gnuplot ? gnuplot->string()
+                                   : fmt::format("missing: for figures, {}", gnuplot_advice)},
+               {"calibration", wrong.empty()
+                                   ? fmt::format("all {} planted controls got their known verdicts",
+                                                 controls.claims.size())
+                                   : "FAILED: " + join(wrong, ", ")}});
+  fmt::print("{}", arguments.has("--json") ? json_text(json) : table);
+  return wrong.empty() ? done : check_failed;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {.name = "doctor",
+          .summary = "Describe this machine, and test the checker on claims whose truth is known",
+          .options = {json_option()},
+          .examples = {"genbound doctor"},
+          .run = examine};
+}
+
+}  // namespace genbound::cli

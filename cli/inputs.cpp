@@ -1,0 +1,88 @@
+#include "cli/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "check/catalogue.hpp"
+#include "check/claim_file.hpp"
+#include "check/settings.hpp"
+#include "io/files.hpp"
+#include "io/text.hpp"
+
+namespace genbound::cli {
+namespace {
+
+/// Names from a repeated option. Commas separate them, unless a column has that whole name.
+std::vector<std::string> column_names(const std::vector<std::string>& values, const Table& table) {
+  std::vector<std::string> names;
+  for (const std::string& value : values) {
+    std::istringstream parts(value);
+    for (std::string name; std::getline(parts, name, table.find(value) ? '\0' : ',');)
+      names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Option claims_option() {
+  return {"--claims", "FILE", "Use this file's claims instead of the built-in ones"};
+}
+
+std::vector<Claim> load_claims(const Arguments& arguments, Run* run) {
+  if (!arguments.has("--claims")) return builtin_claims();
+  const std::string text = read_text(arguments.text("--claims"));
+  if (run != nullptr) run->add_input(stable_hash(text));
+  return parse_claims(text, arguments.text("--claims"));
+}
+
+Table load_table(const std::string& option, const Arguments& arguments, Run& run) {
+  DecimalMark mark = DecimalMark::unknown;
+  if (arguments.has("--decimal")) {
+    ParameterSpec{.name = "--decimal", .domain = Domain::one_of({"point", "comma"})}.check(
+        arguments.text("--decimal"));
+    mark = arguments.text("--decimal") == "comma" ? DecimalMark::comma : DecimalMark::point;
+  }
+  Table table = Table::read(arguments.text(option), mark);
+  run.add_input(table.fingerprint());
+  return table;
+}
+
+std::vector<Option> data_options() {
+  return {{"--data", "FILE", "Draw the samples from this table's rows"},
+          {"--target", "COLUMN", "The column to predict"},
+          {"--features", "COLUMN,...", "Use only these columns (default: all others)", true},
+          {"--ignore", "COLUMN,...", "Leave these columns out", true},
+          {"--decimal", "point|comma", "The decimal mark, where the file leaves it open"}};
+}
+
+std::optional<Population> load_population(const Arguments& arguments, Run& run) {
+  arguments.require("--data", {"--target"});
+  for (const char* option : {"--target", "--features", "--ignore"})
+    arguments.require(option, {"--data"});
+  if (!arguments.has("--data")) return std::nullopt;
+  const Table table = load_table("--data", arguments, run);
+  Dataset data = prepare_dataset(
+      table, {arguments.text("--target"), column_names(arguments.list("--features"), table),
+              column_names(arguments.list("--ignore"), table)});
+  for (const std::string& note : data.notes) warn(fmt::format("{}: {}", data.source, note));
+  run.result()["data"] = {{"file", data.source},
+                          {"target", data.target_name},
+                          {"rows", data.rows},
+                          {"dropped_rows", data.dropped_rows},
+                          {"features", names_of(data.features)},
+                          {"notes", data.notes}};
+  return Population(std::move(data));
+}
+
+Option alpha_option() {
+  return {"--alpha", "A",
+          "The chance that any finite-sample verdict of the run is wrong (default 0.01)"};
+}
+
+double alpha_of(const Arguments& arguments) {
+  return arguments.number("--alpha", Settings{}.alpha, {.range = {1e-30, 1}, .open_above = true});
+}
+
+}  // namespace genbound::cli

@@ -1,0 +1,86 @@
+#include "cli/run.hpp"
+
+#include <sstream>
+
+#include "io/error.hpp"
+#include "io/machine.hpp"
+#include "io/result_folder.hpp"
+#include "io/text.hpp"
+#include "reports/report.hpp"
+#include "sim/runner.hpp"
+#include "sim/simd.hpp"
+
+namespace genbound::cli {
+
+Option json_option() {
+  return {"--json", "", "Print one JSON document instead of a table"};
+}
+
+std::vector<Option> run_options() {
+  return {{"--seed", "N", "The same seed gives the same numbers (default 1)"},
+          {"--threads", "N", "Threads to use; they change no number (default: all cores)"},
+          {"--out", "DIR", "The result folder"},
+          json_option()};
+}
+
+Json machine_json() {
+  return {{"processor", processor_name()},
+          {"system", system_name()},
+          {"simd", name_of(instruction_set())}};
+}
+
+Run::Run(std::string kind, const Arguments& arguments)
+    : arguments_(arguments), identity_(fmt::format("{} {}", version(), arguments.command_line())) {
+  set_thread_count(
+      static_cast<int>(arguments.number("--threads", thread_count(), Domain::counts(1, 1024))));
+  result_ = {{"format", result_format},  {"version", version()},
+             {"kind", std::move(kind)},  {"command", arguments.command_line()},
+             {"seed", arguments.seed()}, {"machine", machine_json()}};
+}
+
+void Run::add_input(std::uint64_t fingerprint) {
+  identity_ += fmt::format(" {}", fingerprint);
+}
+
+void Run::start(bool saves) {
+  saves_ = saves;
+  result_["run_id"] = fmt::format("{:016x}", stable_hash(identity_));
+  if (saves_) check_result_folder(arguments_.text("--out"), result_["run_id"]);
+  clock_ = {};
+}
+
+void Run::finish(const Json& body, const std::string& table) {
+  result_["elapsed_seconds"] = clock_.seconds();
+  result_.update(body);
+  const bool json = arguments_.has("--json");
+  fmt::print("{}", json ? json_text(result_) : table);
+  std::fflush(stdout);
+  if (!saves_) return;
+  const std::filesystem::path folder = write_result(arguments_.text("--out"), result_);
+  if (const std::string problem = write_report(folder); !problem.empty()) {
+    warn(fmt::format("{}. The results are saved; to add the figures, run: {}", problem,
+                     shell_command({"genbound", "report", folder.string()})));
+  }
+  fmt::print(json ? stderr : stdout, "Report: {}\n",
+             std::filesystem::absolute(folder / "report.html").lexically_normal().string());
+}
+
+void warn(const std::string& message) {
+  fmt::print(stderr, "genbound: {}\n", message);
+}
+
+std::string wrapped(const std::string& text, const std::string& indent) {
+  constexpr std::size_t width = 100;
+  std::string lines;
+  std::string line;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (!line.empty() && indent.size() + display_width(line) + display_width(word) >= width) {
+      lines += fmt::format("{}{}\n", indent, std::exchange(line, {}));
+    }
+    line.append(line.empty() ? "" : " ").append(word);
+  }
+  return line.empty() ? lines : fmt::format("{}{}{}\n", lines, indent, line);
+}
+
+}  // namespace genbound::cli

@@ -1,0 +1,29 @@
+#include "io/csv.hpp"
+
+#include <fmt/core.h>
+
+#include "io/numbers.hpp"
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+std::string csv_cell(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0 && !parse_number(text)) text = fmt::format("'{}", text);
+  if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
+  return '"' + replace_all(text, "\"", "\"\"") + '"';
+}
+
+}  // namespace
+
+std::string to_csv(const std::vector<std::vector<std::string>>& rows) {
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t c = 0; c < row.size(); ++c)
+      text.append(c > 0 ? "," : "").append(csv_cell(row[c]));
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace genbound

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace genbound {
+
+/// Rows as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+std::string to_csv(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace genbound

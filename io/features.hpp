@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/table.hpp"
+
+namespace genbound {
+
+struct Feature {
+  std::string name;
+  std::vector<double> values;
+};
+
+/// A table made ready for learning: complete rows, and features that are all numbers.
+struct Dataset {
+  std::string source;
+  std::string target_name;
+  /// A text column with c categories gives c − 1 indicators.
+  std::vector<Feature> features;
+  /// The target as a number; empty if it is text.
+  std::vector<double> target;
+  /// The target as a class; empty if it has more than `most_classes` values.
+  Categories classes;
+  std::size_t rows = 0;
+  std::size_t dropped_rows = 0;
+  /// What was left out, and why.
+  std::vector<std::string> notes;
+};
+
+inline constexpr std::size_t most_classes = 1000;
+
+struct ColumnChoice {
+  std::string target;
+  /// If empty: every other column, but for constant ones and identifiers.
+  std::vector<std::string> features;
+  std::vector<std::string> ignore;
+};
+
+Dataset prepare_dataset(const Table& table, const ColumnChoice& choice);
+
+}  // namespace genbound

@@ -1,0 +1,77 @@
+#include "io/machine.hpp"
+
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "io/error.hpp"
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+double measure_memory() {
+  double bytes =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  for (const char* path :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
+    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string_view version() {
+  return GENBOUND_VERSION;
+}
+
+std::string processor_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name")) return std::string(trim(line.substr(line.find(':') + 1)));
+  }
+  return "unknown";
+}
+
+std::string system_name() {
+  utsname name{};
+  uname(&name);
+  return fmt::format("{} {}", name.sysname, name.machine);
+}
+
+double usable_memory() {
+  static const double bytes = measure_memory();
+  return bytes;
+}
+
+void require_memory(double bytes, std::string_view what) {
+  constexpr double gibibyte = 1U << 30U;
+  constexpr double safe_share = 0.8;
+  if (bytes > safe_share * usable_memory()) {
+    fail<MachineError>("{} needs about {} GiB of memory, and this machine has {} GiB", what,
+                       brief(bytes / gibibyte), brief(usable_memory() / gibibyte));
+  }
+}
+
+std::optional<std::filesystem::path> find_program(std::string_view name) {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::error_code error;
+    const auto program = std::filesystem::absolute(std::filesystem::path(folder) / name, error);
+    if (std::filesystem::is_regular_file(program, error) && access(program.c_str(), X_OK) == 0) {
+      return program;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace genbound

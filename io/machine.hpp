@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace genbound {
+
+std::string_view version();
+std::string processor_name();
+std::string system_name();
+
+/// The bytes that this process may use: physical memory, or a lower container or ulimit bound.
+double usable_memory();
+
+/// Throws MachineError, before anything is allocated, if `what` would not fit.
+void require_memory(double bytes, std::string_view what);
+
+/// Where a program is on PATH.
+std::optional<std::filesystem::path> find_program(std::string_view name);
+
+}  // namespace genbound

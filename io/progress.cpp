@@ -1,0 +1,45 @@
+#include "io/progress.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace genbound {
+namespace {
+
+constexpr const char* clear_line = "\r\033[K";
+
+std::string duration(double seconds) {
+  if (seconds < 120) return fmt::format("{:.0f} s", seconds);
+  if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.0f} h", seconds / 3600);
+}
+
+}  // namespace
+
+ProgressLine::ProgressLine() : terminal_(isatty(STDERR_FILENO) != 0) {}
+
+ProgressLine::~ProgressLine() {
+  if (drawn_) std::fputs(clear_line, stderr);
+}
+
+ProgressSink ProgressLine::sink() {
+  return [this](const std::string& stage, double fraction) { show(stage, fraction); };
+}
+
+void ProgressLine::show(const std::string& stage, double fraction) {
+  if (stage != stage_) {
+    stage_ = stage;
+    first_fraction_ = fraction;
+    in_stage_ = {};
+  }
+  if (since_shown_.seconds() < (terminal_ ? 0.25 : 5) || fraction <= first_fraction_) return;
+  since_shown_ = {};
+  const double left = in_stage_.seconds() * (1 - fraction) / (fraction - first_fraction_);
+  fmt::print(stderr, "{}{}: {:.0f}%, about {} left{}", terminal_ ? clear_line : "", stage,
+             100 * fraction, duration(left), terminal_ ? "" : "\n");
+  drawn_ = terminal_;
+}
+
+}  // namespace genbound

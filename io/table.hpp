@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/numbers.hpp"
+
+namespace genbound {
+
+/// A text column with its distinct values numbered in sorted order.
+struct Categories {
+  static constexpr std::int32_t missing = -1;
+  std::vector<std::string> levels;
+  std::vector<std::int32_t> codes;
+};
+
+/// A table with a header, read as people save it; docs/tables.md lists the forms. Cells stay text
+/// until a column is asked for, so a column that is not in use can never cause an error.
+class Table {
+ public:
+  static Table read(const std::filesystem::path& path, DecimalMark mark = DecimalMark::unknown);
+  /// `source` names the UTF-8 `text` in messages.
+  Table(std::string text, std::string source, DecimalMark mark = DecimalMark::unknown);
+
+  const std::string& source() const { return source_; }
+  const std::vector<std::string>& names() const { return names_; }
+  std::size_t rows() const { return lines_.size(); }
+  /// A hash of the content.
+  std::uint64_t fingerprint() const;
+
+  /// Finds a column whatever its letter case and padding; `_`, `-` and a space are alike.
+  std::optional<std::size_t> find(std::string_view name) const;
+  /// As `find`, but a missing column is an error.
+  std::size_t column(std::string_view name) const;
+
+  std::string_view cell(std::size_t row, std::size_t column) const;
+  /// "file, line 7, column 'x'", for messages.
+  std::string place(std::size_t row, std::size_t column) const;
+
+  /// Whether most of the column's values are numbers.
+  bool is_numeric(std::size_t column) const;
+  /// NaN where a value is missing. Text other than true and false is an error.
+  std::vector<double> numbers(std::size_t column) const;
+  /// Values that differ only in letter case, or spell the same number, are one category.
+  Categories categories(std::size_t column) const;
+
+ private:
+  /// Where a cell is in `text_`, in eight bytes.
+  struct Span {
+    std::uint64_t offset : 40;
+    std::uint64_t length : 24;
+  };
+
+  void add_row(const std::vector<std::string_view>& fields, std::size_t line);
+  DecimalMark decimal_mark(std::size_t column) const;
+  DecimalMark evidence_in(std::size_t column) const;
+
+  std::string text_;
+  std::string source_;
+  DecimalMark given_mark_;
+  char delimiter_ = ',';
+  std::vector<std::string> names_;
+  std::vector<std::vector<Span>> columns_;
+  std::vector<std::size_t> lines_;
+};
+
+}  // namespace genbound

@@ -1,0 +1,161 @@
+#include "reports/claim_figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+using Style = Series::Style;
+
+/// The cells of one panel, each with its x.
+struct Group {
+  Panel panel;
+  std::vector<std::pair<double, const Json*>> cells;
+};
+
+/// A panel for each swept series, and one more for the cells that stand alone.
+std::vector<Group> group_cells(const Json& claim) {
+  const auto key = [](const Json& cell) {
+    return std::pair(cell.value("axis", ""), cell.value("series", ""));
+  };
+  const auto tested = [](const Json& cell) { return cell.at("verdict") != "assumptions-unmet"; };
+  std::map<std::pair<std::string, std::string>, std::size_t> sizes;
+  for (const Json& cell : claim.at("cells")) sizes[key(cell)] += tested(cell) ? 1 : 0;
+
+  std::vector<Group> groups;
+  double position = 0;
+  for (const Json& cell : claim["cells"]) {
+    ++position;
+    if (!tested(cell)) continue;
+    const auto [axis, series] = key(cell);
+    const bool alone = axis.empty() || sizes[key(cell)] < 2;
+    const Panel panel{
+        alone ? "single cells" : replace_all(replace_all(series, " * ", "·"), " / ", "/"),
+        alone ? "cell, as numbered in the table" : axis, alone};
+    auto group = std::find_if(groups.begin(), groups.end(), [&](const Group& g) {
+      return g.panel.title == panel.title && g.panel.x_label == panel.x_label;
+    });
+    if (group == groups.end()) group = groups.insert(group, {panel});
+    group->cells.emplace_back(alone ? position : cell.at("params").at(axis).get<double>(), &cell);
+  }
+  for (Group& group : groups) {
+    std::sort(group.cells.begin(), group.cells.end());
+    if (group.cells.size() == 1) group.panel.title = group.cells[0].second->value("setting", "");
+  }
+  return groups;
+}
+
+void add(Panel& panel, const std::string& label, Style style, PlotPoint point) {
+  if (!(std::abs(point.y) < 1e300)) return;
+  auto series = std::find_if(panel.series.begin(), panel.series.end(),
+                             [&](const Series& s) { return s.label == label; });
+  if (series == panel.series.end()) series = panel.series.insert(series, {label, style});
+  series->points.push_back(point);
+}
+
+PlotPoint point_of(double x, const Json& object, const std::string& key) {
+  const double y = get_number(object, key);
+  if (!object.contains(key + "_interval")) return {x, y, y, y};
+  const Json& ends = object[key + "_interval"];
+  constexpr double unbounded = std::numeric_limits<double>::infinity();
+  return {x, y, ends.at(0).is_null() ? -unbounded : ends[0].get<double>(),
+          ends.at(1).is_null() ? unbounded : ends[1].get<double>()};
+}
+
+std::string without_term(const Json& claim) {
+  return "without " + shorten(claim.at("ablation").at("term").get<std::string>(), 12);
+}
+
+void add_sides(Panel& panel, double x, const Json& cell, const Json& claim) {
+  add(panel, "left side", Style::first, point_of(x, cell, "lhs"));
+  add(panel, "right side", Style::second, point_of(x, cell, "rhs"));
+  if (cell.contains("ablation"))
+    add(panel, without_term(claim), Style::third, point_of(x, cell["ablation"], "rhs"));
+  if (cell.contains("trivial"))
+    add(panel, "trivial bound", Style::reference, point_of(x, cell, "trivial"));
+}
+
+void add_failure(Panel& panel, double x, const Json& cell, const Json& /*claim*/) {
+  const PlotPoint failure = point_of(x, cell, "failure");
+  const PlotPoint allowed = point_of(x, cell, "allowed_failure");
+  if (failure.y > 0) {
+    add(panel, "found", Style::first, failure);
+  } else {
+    // Zero has no place on a logarithmic axis: show a value that it is known to be under.
+    const double limit = failure.hi > 0 ? failure.hi : std::min(allowed.y, 1.0) / 1000;
+    add(panel, "none: under this", Style::limit, {x, limit, limit, limit});
+  }
+  add(panel, "allowed", Style::second, allowed);
+}
+
+void add_need(Panel& panel, double x, const Json& cell, const Json& claim) {
+  add(panel, "needed", Style::first, point_of(x, cell, "needed_constant"));
+  add(panel, "fitted", Style::second, point_of(x, claim.at("fit"), "value"));
+  if (cell.contains("ablation")) {
+    add(panel, without_term(claim), Style::third, point_of(x, cell["ablation"], "needed_constant"));
+  }
+}
+
+using AddCell = void (*)(Panel&, double, const Json&, const Json&);
+
+void add_figures(std::vector<Figure>& figures, const Json& claim, const Figure& blank,
+                 AddCell add_cell) {
+  constexpr std::size_t most_panels = 24;
+  std::size_t panels = 0;
+  for (Group& group : group_cells(claim)) {
+    for (const auto& [x, cell] : group.cells) add_cell(group.panel, x, *cell, claim);
+    if (group.panel.series.empty()) continue;
+    if (panels == most_panels) {
+      figures.back().caption += " Further series are in the table only.";
+      return;
+    }
+    if (panels++ % panels_per_figure == 0) {
+      figures.push_back(blank);
+      if (panels > 1) figures.back().name += fmt::format("-{}", panels / panels_per_figure + 1);
+    }
+    figures.back().panels.push_back(std::move(group.panel));
+  }
+}
+
+}  // namespace
+
+std::vector<Figure> claim_figures(const Json& claim, const std::string& stem) {
+  const Json& cells = claim.at("cells");
+  const auto any_cell = [&](const char* key, bool value) {
+    return std::any_of(cells.begin(), cells.end(),
+                       [&](const Json& cell) { return cell.value(key, !value) == value; });
+  };
+  std::vector<Figure> figures;
+  if (claim.contains("fit")) {
+    add_figures(
+        figures, claim,
+        {stem + "-constant",
+         "The constant that each cell needs, with its interval, and the one that was fitted.",
+         claim["fit"].at("constant")},
+        add_need);
+  }
+  if (any_cell("every_draw", false)) {
+    add_figures(figures, claim,
+                {stem,
+                 "The chance of failure, with its interval, and the chance that the claim allows. "
+                 "An allowance of 1 or more is vacuous.",
+                 "probability of failure"},
+                add_failure);
+  } else {
+    add_figures(figures, claim,
+                {stem,
+                 any_cell("every_draw", true)
+                     ? "Both sides, on the draw that came closest to breaking the claim."
+                     : "Both sides, with their intervals.",
+                 "value"},
+                add_sides);
+  }
+  return figures;
+}
+
+}  // namespace genbound

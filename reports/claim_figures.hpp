@@ -1,0 +1,12 @@
+#pragma once
+
+#include "io/json.hpp"
+#include "reports/figure.hpp"
+
+namespace genbound {
+
+/// A claim's two sides against its swept parameter, and for a fitted constant, the need for it.
+/// The figures' names start with `stem`.
+std::vector<Figure> claim_figures(const Json& claim, const std::string& stem);
+
+}  // namespace genbound

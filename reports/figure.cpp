@@ -1,0 +1,170 @@
+#include "reports/figure.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+/// Okabe and Ito's colours; the markers and dashes differ too. In the order of Series::Style.
+constexpr std::array<std::string_view, 5> styles = {
+    "lc rgb '#0072B2' pt 7 dt 1", "lc rgb '#D55E00' pt 4 dt 1", "lc rgb '#009E73' pt 2 dt 4",
+    "lc rgb '#666666' pt 1 dt 2", "lc rgb '#0072B2' pt 10 dt 3"};
+
+std::string one_line(std::string_view text) {
+  std::string line(text);
+  std::replace_if(
+      line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  return line;
+}
+
+/// In single quotes gnuplot expands no backquote, macro or escape. Only the quote itself needs
+/// care, and a typographic one needs none.
+std::string quoted(std::string_view text) {
+  return fmt::format("'{}'", replace_all(one_line(text), "'", "’"));
+}
+
+struct Scale {
+  double lo;
+  double hi;
+  bool logarithmic;
+};
+
+/// Fits the values, and the intervals unless they would dwarf them.
+Scale y_scale(const Panel& panel) {
+  std::set<double> values;
+  std::set<double> ends;
+  for (const Series& series : panel.series) {
+    for (const PlotPoint& point : series.points) {
+      values.insert(point.y);
+      ends.insert({point.lo, point.hi});
+    }
+  }
+  const bool logarithmic = *values.begin() > 0 && *values.rbegin() > 20 * *values.begin();
+  const auto place = [&](double y) { return logarithmic ? std::log10(y) : y; };
+  double lo = place(*values.begin());
+  double hi = place(*values.rbegin());
+  const double span = hi > lo + 1e-9 * std::abs(hi) ? hi - lo : (hi != 0 ? std::abs(hi) / 2 : 1);
+  const double reach = logarithmic ? span / 4 : std::max(span, std::abs(hi));
+  const auto near = [lo, hi, reach](double y) { return y >= lo - reach && y <= hi + reach; };
+  for (const double end : ends) {
+    if (!near(place(end))) continue;
+    lo = std::min(lo, place(end));
+    hi = std::max(hi, place(end));
+  }
+  const double pad = 0.12 * std::max(span, hi - lo);
+  if (!logarithmic) return {lo - pad, hi + pad, false};
+  return {std::pow(10, std::max(lo - pad, -305.0)), std::pow(10, std::min(hi + pad, 305.0)), true};
+}
+
+std::string x_axis(const Panel& panel) {
+  std::set<double> xs;
+  for (const Series& series : panel.series) {
+    for (const PlotPoint& point : series.points) xs.insert(point.x);
+  }
+  const double lo = *xs.begin();
+  const double hi = *xs.rbegin();
+  const bool logarithmic = !panel.separate && lo > 0 && hi >= 4 * lo && panel.x_label != "epsilon";
+  const double pad =
+      logarithmic ? std::pow(hi / lo, 0.1) : std::max(0.1 * (hi - lo), panel.separate ? 0.5 : 0.0);
+  std::vector<std::string> tics;
+  const std::size_t every = (xs.size() + 7) / 8;
+  for (std::size_t i = 0; const double x : xs) {
+    if (i++ % every == 0) tics.push_back(fmt::format("'{}' {}", brief(x), x));
+  }
+  return fmt::format("{}set xrange [{:e}:{:e}]\nset xtics ({})\nset xlabel {}\n",
+                     logarithmic ? "set logscale x\n" : "", logarithmic ? lo / pad : lo - pad,
+                     logarithmic ? hi * pad : hi + pad, join(tics, ", "), quoted(panel.x_label));
+}
+
+/// A long title breaks at a comma. Only double quotes can hold a line end.
+std::string title_of(const Panel& panel) {
+  constexpr std::size_t width = 46;
+  const auto cut =
+      display_width(panel.title) > width ? panel.title.rfind(", ", width) : std::string::npos;
+  if (cut == std::string::npos) return quoted(shorten(panel.title, width));
+  return fmt::format(R"({}."\n".{})", quoted(panel.title.substr(0, cut + 1)),
+                     quoted(shorten(panel.title.substr(cut + 2), width)));
+}
+
+std::string panel_script(const Figure& figure, const Panel& panel, std::size_t& block) {
+  const Scale y = y_scale(panel);
+  std::string script =
+      fmt::format("unset logscale\nset title {}\n{}set yrange [{:e}:{:e}]\n{}", title_of(panel),
+                  x_axis(panel), y.lo, y.hi, y.logarithmic ? "set logscale y\n" : "");
+  std::vector<std::string> plots;
+  for (const Series& series : panel.series) {
+    const std::string source = fmt::format("'{}.dat' index {}", figure.name, block++);
+    const std::string_view style = styles.at(static_cast<std::size_t>(series.style));
+    const bool joined = !panel.separate && series.style != Series::Style::limit;
+    plots.push_back(fmt::format("{} using 1:2 with {} {} lw 1.6 ps 0.7 title {}", source,
+                                joined ? "linespoints" : "points", style, quoted(series.label)));
+    if (std::any_of(series.points.begin(), series.points.end(),
+                    [](const PlotPoint& p) { return p.lo < p.hi; })) {
+      plots.push_back(
+          fmt::format("{} using 1:2:($3 > {:e} ? $3 : {:e}):4 with yerrorbars {} ps 0 notitle",
+                      source, y.lo, y.lo, style));
+    }
+  }
+  return script + "plot " + join(plots, ", \\\n     ") + '\n';
+}
+
+}  // namespace
+
+std::string figure_data(const Figure& figure) {
+  std::string data;
+  for (const Panel& panel : figure.panels) {
+    for (const Series& series : panel.series) {
+      data += fmt::format("# {} ({}): x, y, low, high\n", one_line(series.label),
+                          one_line(panel.title));
+      for (const auto& [x, y, lo, hi] : series.points) {
+        data += fmt::format("{} {} {} {}\n", x, y, std::max(lo, -1e305), std::min(hi, 1e305));
+      }
+      data += "\n\n";
+    }
+  }
+  return data;
+}
+
+std::string figure_script(const Figure& figure) {
+  const std::size_t columns = std::min<std::size_t>(figure.panels.size(), 2);
+  const std::size_t rows = (figure.panels.size() + 1) / 2;
+  const std::size_t width = columns == 1 ? 500 : 860;
+  const std::size_t height = 330 * rows;
+  std::string panels;
+  std::size_t block = 0;
+  for (const Panel& panel : figure.panels) panels += panel_script(figure, panel, block);
+  return fmt::format(R"(# Redraw, in this folder, with: gnuplot {name}.gp
+reset
+set encoding utf8
+set border 3 lc rgb '#444444'
+set tics nomirror out scale 0.6, 0
+set grid ytics lc rgb '#dddddd' lw 0.6 dt 1
+set key below horizontal Left reverse samplen 2
+set format y '%g'
+set ylabel {y_label}
+do for [pass = 1:(strstrt(GPVAL_TERMINALS, 'pdfcairo') ? 2 : 1)] {{
+if (pass == 1) {{
+set terminal svg size {width},{height} dynamic noenhanced font 'sans-serif,13' background '#ffffff'
+set output '{name}.svg'
+}} else {{
+set terminal pdfcairo size {width}/100.0,{height}/100.0 noenhanced font 'sans,12'
+set output '{name}.pdf'
+}}
+set multiplot layout {rows},{columns}
+{panels}unset multiplot
+unset output
+}}
+)",
+                     fmt::arg("name", figure.name), fmt::arg("y_label", quoted(figure.y_label)),
+                     fmt::arg("width", width), fmt::arg("height", height), fmt::arg("rows", rows),
+                     fmt::arg("columns", columns), fmt::arg("panels", panels));
+}
+
+}  // namespace genbound

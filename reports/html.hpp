@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/json.hpp"
+
+/// Pieces of a page. Only `escape`, and functions that take JSON, accept a user's text; all other
+/// arguments are markup.
+namespace genbound::html {
+
+std::string escape(std::string_view text);
+/// A field's text, escaped; empty if it is null or absent.
+std::string text(const Json& object, const std::string& key);
+/// A field's number, with its `_interval` under it if that is more than a point.
+std::string estimate(const Json& object, const std::string& key);
+
+std::string tag(std::string_view name, std::string_view content, std::string_view css_class = "");
+/// The first row is the header.
+std::string table(const std::vector<std::vector<std::string>>& rows,
+                  std::string_view css_class = "");
+std::string embedded_svg(std::string_view svg, std::string_view description);
+/// A whole document that needs no other file.
+std::string page(std::string_view title, std::string_view body);
+
+/// The style of a claim's or cell's verdict, and the verdict in words. A vacuous bound never looks
+/// like one that was confirmed.
+std::string verdict_class(const Json& judged);
+std::string verdict_words(const Json& judged);
+std::string badge(const Json& judged);
+
+/// A name for a claim's anchor and files: unique by its place, and safe anywhere.
+std::string slug(const Json& claim, std::size_t position);
+
+}  // namespace genbound::html

@@ -1,0 +1,70 @@
+#include "reports/tables.hpp"
+
+#include "io/csv.hpp"
+
+namespace genbound {
+namespace {
+
+/// A column for each key of any record, in order of first appearance.
+std::string records_csv(const std::vector<Json>& records) {
+  Json keys = Json::object();
+  for (const Json& record : records) keys.update(record);
+  std::vector<std::vector<std::string>> rows(records.size() + 1);
+  for (const auto& item : keys.items()) {
+    rows[0].push_back(item.key());
+    for (std::size_t r = 0; r < records.size(); ++r) {
+      const Json value = records[r].value(item.key(), Json());
+      rows[r + 1].push_back(value.is_null()     ? ""
+                            : value.is_string() ? value.get<std::string>()
+                                                : value.dump());
+    }
+  }
+  return to_csv(rows);
+}
+
+void copy_fields(const Json& from, Json& to, std::initializer_list<std::string> keys) {
+  for (const std::string& key : keys) {
+    to[key] = from.value(key, Json());
+    if (!from.contains(key + "_interval")) continue;
+    to[key + "_low"] = from[key + "_interval"].at(0);
+    to[key + "_high"] = from[key + "_interval"].at(1);
+  }
+}
+
+}  // namespace
+
+std::string claims_csv(const Json& claims) {
+  std::vector<Json> records;
+  for (const Json& claim : claims) {
+    copy_fields(
+        claim, records.emplace_back(),
+        {"id", "verdict", "expected", "evidence", "vacuous", "tightness", "statement", "finding"});
+  }
+  return records_csv(records);
+}
+
+std::string cells_csv(const Json& claims) {
+  std::vector<Json> records;
+  for (const Json& claim : claims) {
+    for (const Json& cell : claim.at("cells")) {
+      Json& record = records.emplace_back(Json{{"id", claim.at("id")}});
+      copy_fields(cell, record,
+                  {"verdict", "evidence", "vacuous", "lhs", "rhs", "tightness", "failure",
+                   "allowed_failure", "needed_constant", "trials", "note"});
+      for (const auto& item : cell.at("params").items())
+        record["param_" + item.key()] = item.value();
+    }
+  }
+  return records_csv(records);
+}
+
+std::string quantities_csv(const Json& quantities) {
+  std::vector<Json> records;
+  for (const auto& item : quantities.items()) {
+    copy_fields(item.value(), records.emplace_back(Json{{"quantity", item.key()}}),
+                {"mean", "se", "reason"});
+  }
+  return records_csv(records);
+}
+
+}  // namespace genbound

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "io/features.hpp"
+
+namespace genbound {
+
+/// A table as a law for regression. The features are standardised, turned to their principal axes
+/// (which changes no run), and scaled so that the largest row norm is a given radius.
+struct Regression {
+  std::size_t rows;
+  std::size_t d;
+  /// Row by row.
+  std::vector<double> x;
+  /// The variance along each axis, largest first.
+  std::vector<double> variances;
+  /// θ*, the least-squares fit of the centred target, and each row's residual.
+  std::vector<double> optimum;
+  std::vector<double> residuals;
+
+  /// The root mean square of the residuals.
+  double noise() const;
+};
+
+/// A table as a law for classification: a cell for each distinct row of features.
+struct Classification {
+  std::size_t cells;
+  std::size_t classes;
+  std::vector<std::uint32_t> cell_of_row;
+  std::vector<std::uint32_t> class_of_row;
+  /// For each feature, its value in each cell.
+  std::vector<std::vector<double>> features;
+};
+
+/// A user's table, whose rows a trial draws with replacement. Each view is made on first use, from
+/// one thread, and throws NotApplicable if the target does not suit it.
+class Population {
+ public:
+  explicit Population(Dataset data) : data_(std::move(data)) {}
+
+  const Dataset& data() const { return data_; }
+  const Regression& regression(double radius = 1) const;
+  const Classification& classification() const;
+
+ private:
+  Dataset data_;
+  mutable std::map<double, Regression> regressions_;
+  mutable std::optional<Classification> classification_;
+};
+
+}  // namespace genbound

@@ -1,0 +1,72 @@
+#include "sim/samples.hpp"
+
+#include <algorithm>
+
+#include "io/error.hpp"
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+struct Columns {
+  std::vector<Quantity> quantities;
+  std::vector<std::vector<double>> values;
+};
+
+class Samples : public Simulation {
+ public:
+  explicit Samples(std::shared_ptr<const Columns> columns) : columns_(std::move(columns)) {
+    for (const Quantity& quantity : columns_->quantities) add_quantity(quantity);
+  }
+
+  double cost() const override { return 1; }
+
+  void run(StreamKey /*key*/, Trials& out) const override {
+    for (std::size_t q = 0; q < quantities().size(); ++q) {
+      std::copy_n(&columns_->values[q].at(out.first()), out.count(), out.column(q).begin());
+    }
+  }
+
+ private:
+  std::shared_ptr<const Columns> columns_;
+};
+
+std::vector<double> checked_values(const Table& table, std::size_t column, Interval range) {
+  std::vector<double> values = table.numbers(column);
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (!std::isfinite(values[row])) {
+      fail("{}: the value is {}. Dropping a trial could bias the verdict, so none is dropped",
+           table.place(row, column), std::isnan(values[row]) ? "missing" : "infinite");
+    }
+    if (!range.contains(values[row])) {
+      fail("{}: {} is outside the declared range [{}, {}]", table.place(row, column),
+           exact_text(values[row]), exact_text(range.lo), exact_text(range.hi));
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+std::shared_ptr<const Simulator> samples_simulator(const Table& table,
+                                                   const std::vector<std::string>& names,
+                                                   const std::map<std::string, Interval>& ranges) {
+  std::map<std::size_t, Interval> range_of;
+  for (const auto& [name, range] : ranges) range_of[table.column(name)] = range;
+  auto columns = std::make_shared<Columns>();
+  for (const std::string& name : names) {
+    const std::size_t column = table.column(name);
+    const Interval range = range_of[column];
+    columns->values.push_back(checked_values(table, column, range));
+    columns->quantities.push_back({name, "a column of " + table.source(), range});
+  }
+  return std::make_shared<Simulator>(
+      Simulator{.name = "samples",
+                .summary = "the rows of " + table.source(),
+                .default_trials = table.rows(),
+                .create = [columns](const Parameters&, const Population*) {
+                  return std::make_unique<Samples>(columns);
+                }});
+}
+
+}  // namespace genbound

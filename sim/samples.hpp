@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+
+#include "io/table.hpp"
+#include "sim/registry.hpp"
+
+namespace genbound {
+
+/// Trials that were simulated elsewhere, one to a row, as a simulator without parameters. Its
+/// quantities are the columns called `names`. A gap, or a value outside its declared range, is an
+/// error: dropping such a trial would bias the verdict.
+std::shared_ptr<const Simulator> samples_simulator(const Table& table,
+                                                   const std::vector<std::string>& names,
+                                                   const std::map<std::string, Interval>& ranges);
+
+}  // namespace genbound

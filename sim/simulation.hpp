@@ -1,0 +1,145 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/random.hpp"
+#include "theory/interval.hpp"
+
+namespace genbound {
+
+/// A number that each trial yields.
+struct Quantity {
+  std::string name;
+  std::string meaning;
+  /// Proven limits on every trial. Finite ones earn finite-sample evidence.
+  Interval range;
+  /// Takes only the values 0 and 1.
+  bool is_event = false;
+  /// If not empty: why these parameters leave it undefined.
+  std::string undefined_because;
+};
+
+/// A number that the parameters fix.
+struct Constant {
+  std::string name;
+  std::string meaning;
+  double value;
+  /// 1 − value, where subtracting would lose it.
+  double complement = undefined;
+  std::string undefined_because;
+};
+
+/// E[numerator]/E[denominator]; if `of_complements`, (1 − E[numerator])/(1 − E[denominator]).
+struct RatioOfMeans {
+  std::string name;
+  std::string meaning;
+  std::string numerator;
+  std::string denominator;
+  bool of_complements = false;
+};
+
+/// Consecutive trials, a column for each quantity.
+class Trials {
+ public:
+  Trials(std::size_t quantities, std::uint64_t first, std::size_t count)
+      : first_(first), count_(count), values_(quantities * count) {}
+
+  std::uint64_t first() const { return first_; }
+  std::size_t count() const { return count_; }
+  std::span<double> column(std::size_t q) { return {values_.data() + q * count_, count_}; }
+  std::span<const double> column(std::size_t q) const {
+    return {values_.data() + q * count_, count_};
+  }
+
+ private:
+  std::uint64_t first_;
+  std::size_t count_;
+  std::vector<double> values_;
+};
+
+/// A request to list a trial's possible outcomes with their probabilities.
+struct Enumeration {
+  /// Only these quantities need be right.
+  std::vector<std::string> needed;
+  /// Outcomes less likely than this may be left out.
+  double cutoff;
+  /// Refuse if it would take longer than this, in the units of `Simulation::cost`.
+  double work_limit;
+  std::function<void(const Trials& outcomes, std::span<const double> probabilities)> receive;
+
+  bool needs(std::initializer_list<std::string_view> names) const;
+};
+
+/// A simulator at one setting of its parameters.
+class Simulation {
+ public:
+  virtual ~Simulation() = default;
+
+  const std::vector<Quantity>& quantities() const { return quantities_; }
+  const std::vector<Constant>& constants() const { return constants_; }
+  const std::vector<RatioOfMeans>& ratios() const { return ratios_; }
+  /// The column of a quantity that is known to exist.
+  std::size_t column_of(std::string_view name) const;
+
+  /// Rough nanoseconds for a trial, from the parameters alone. Budgets are counted in these, so
+  /// that the speed of the machine never changes a result.
+  virtual double cost() const = 0;
+
+  /// Fills `out`, which starts at a multiple of `group_size`. Called from several threads at once.
+  virtual void run(StreamKey key, Trials& out) const = 0;
+
+  /// Closed forms for the quantities' means, NaN where there is none; or empty.
+  virtual std::vector<double> exact_means() const { return {}; }
+
+  /// Answers the request and returns true, or returns false without having called it.
+  virtual bool enumerate(const Enumeration& /*request*/) const { return false; }
+
+ protected:
+  void add_quantity(Quantity quantity) { quantities_.push_back(std::move(quantity)); }
+  void add_constant(Constant constant) { constants_.push_back(std::move(constant)); }
+  void add_ratio(RatioOfMeans ratio) { ratios_.push_back(std::move(ratio)); }
+  void mark_undefined(std::initializer_list<std::string_view> names, const std::string& reason);
+
+ private:
+  std::vector<Quantity> quantities_;
+  std::vector<Constant> constants_;
+  std::vector<RatioOfMeans> ratios_;
+};
+
+/// A simulation whose trial yields a plain struct of doubles.
+template <class Outcome>
+class SimulationOf : public Simulation {
+ protected:
+  void define(double Outcome::*field, Quantity quantity) {
+    fields_.push_back(field);
+    add_quantity(std::move(quantity));
+  }
+
+  /// In a trial that overflowed, ∞ − ∞ leaves NaN behind. A quantity with a limit on one side only
+  /// can have left by the other alone, so it is stored as that infinity.
+  void store(const Outcome& outcome, Trials& out, std::size_t row, bool overflowed = false) const {
+    for (std::size_t q = 0; q < fields_.size(); ++q) {
+      double value = outcome.*fields_[q];
+      if (overflowed && std::isnan(value) && quantities()[q].undefined_because.empty()) {
+        const Interval range = quantities()[q].range;
+        if (std::isinf(range.lo) != std::isinf(range.hi)) value = range.lo + range.hi;
+      }
+      out.column(q)[row] = value;
+    }
+  }
+
+  std::vector<double> as_row(const Outcome& outcome) const {
+    std::vector<double> row;
+    row.reserve(fields_.size());
+    for (const auto field : fields_) row.push_back(outcome.*field);
+    return row;
+  }
+
+ private:
+  std::vector<double Outcome::*> fields_;
+};
+
+}  // namespace genbound
