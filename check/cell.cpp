@@ -82,18 +82,16 @@ void Cell::add_gates(std::size_t index, const Expr& bound, const ComparisonOptio
 std::unique_ptr<Comparison> Cell::make_statement(const Claim& claim, double constant,
                                                  ComparisonOptions options) const {
   const std::size_t at = scopes_.size() - 1;
-  const auto parameter = [&](const Expr& expr) {
-    if (!expr) return undefined;
-    const Expr value = fold(bind_names(expr, claim, scopes_, at));
-    if (value->op != Op::number || !(value->value >= 0)) {
-      fail_at(expr->place, "this must be a number that the parameters fix, and not negative");
-    }
-    return value->value;
-  };
   options.student = false;
   options.constant = constant;
-  options.tolerance = parameter(claim.tolerance);
-  options.variance = parameter(claim.variance);
+  if (claim.tolerance) options.tolerance = bind_as_mean(claim.tolerance, claim, scopes_, at);
+  if (claim.variance) {
+    const Expr limit = fold(bind_names(claim.variance, claim, scopes_, at));
+    if (limit->op != Op::number || !(limit->value >= 0)) {
+      fail_at(claim.variance->place, "a variance is a number that the parameters fix, at least 0");
+    }
+    options.variance = limit->value;
+  }
   for (const std::string& term : claim.terms) {
     options.gauges.push_back(bind_as_mean(name_of_term(term), claim, scopes_, at));
   }

@@ -148,6 +148,8 @@ void Comparison::set_up_means(const Expr& smaller, const Expr& larger) {
   larger_ = estimator_.track(larger);
   bound_ = reversed_ ? smaller_ : larger_;
   margin_ = estimator_.track(margin);
+  if (options_.tolerance)
+    tolerance_ = estimator_.track(with_constant(options_.tolerance, options_.constant));
 
   const auto sampled = estimator_.sampled_in(margin_);
   if (sampled.size() != 1 || denominator_) return;
@@ -271,7 +273,8 @@ void Comparison::decide_means(double alpha) {
     if (margin.evidence == Evidence::exact) margin = Estimate::exactly(margin.value);
     if (scale.interval.contains(0)) finding_.note = "a denominator's interval contains zero";
   }
-  if (const Interval limit = estimator_.capped_limit(margin_, alpha_each); limit.lo > 0) {
+  if (const Interval limit = estimator_.capped_limit(margin_, alpha_each);
+      limit.lo > 0 && margin.evidence != Evidence::exact) {
     margin = {margin.value, limit, Evidence::finite_sample};
   }
   finding_.margin = margin;
@@ -300,7 +303,7 @@ void Comparison::decide_from(const Estimate& margin) {
   finding_.tight = interval.lo >= -rounding && interval.hi <= rounding;
 
   if (identity_) {
-    const double tolerance = std::isnan(options_.tolerance) ? 0.01 * scale : options_.tolerance;
+    const double tolerance = tolerance_ ? estimator_.estimate(tolerance_, 0.5).value : 0.01 * scale;
     if (interval.lo > rounding || interval.hi < -rounding) {
       finding_.verdict = Verdict::violated;
     } else if (finding_.tight || (interval.lo >= -tolerance && interval.hi <= tolerance)) {

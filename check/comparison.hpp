@@ -8,8 +8,8 @@ struct ComparisonOptions {
   /// An assumption takes < and > strictly; a statement holds at equality.
   bool is_assumption = false;
   bool student = false;
-  /// For an identity; NaN means 1% of the larger side.
-  double tolerance = undefined;
+  /// For an identity, as a bound expression; null means 1% of the larger side.
+  Expr tolerance;
   /// A proven limit on the variance of the per-trial difference.
   double variance = undefined;
   /// The value of the fitted constant, if the expression has one.
@@ -80,6 +80,7 @@ class Comparison {
   /// For a ratio against a constant, the margin has been multiplied by this.
   Expr denominator_;
   Expr bound_;
+  Expr tolerance_;
   Expr needed_mean_;
   double written_probability_ = undefined;
   std::vector<Expr> gauges_;

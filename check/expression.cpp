@@ -49,7 +49,7 @@ constexpr auto table = std::to_array<OpInfo>({
 
 std::string leaf_text(const Node& node) {
   if (node.op == Op::number) {
-    return node.value < 0 ? "(" + exact_text(node.value) + ")" : exact_text(node.value);
+    return node.value < 0 ? fmt::format("({})", node.value) : exact_text(node.value);
   }
   if (node.op == Op::statistic) return fmt::format("#{}", node.index);
   if (node.op == Op::text) {
@@ -64,7 +64,8 @@ std::string leaf_text(const Node& node) {
 }
 
 std::string operand(const Expr& expr, int least_precedence) {
-  return info(expr->op).precedence < least_precedence ? "(" + to_text(expr) + ")" : to_text(expr);
+  return info(expr->op).precedence < least_precedence ? fmt::format("({})", to_text(expr))
+                                                      : to_text(expr);
 }
 
 }  // namespace
@@ -164,7 +165,7 @@ std::string to_text(const Expr& expr) {
     case Syntax::bracket: return fmt::format("{}[{}]", symbol, to_text(args[0]));
     case Syntax::call:
       return fmt::format("{}({}{})", symbol, to_text(args[0]),
-                         args.size() > 1 ? ", " + to_text(args[1]) : "");
+                         args.size() > 1 ? fmt::format(", {}", to_text(args[1])) : "");
     case Syntax::infix: break;
   }
   if (op == Op::power) return operand(args[0], precedence + 1) + "^" + operand(args[1], precedence);

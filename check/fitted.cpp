@@ -21,7 +21,8 @@ template <class Low, class High>
 double growth_margin(const std::vector<Rung>& rungs, double constant, Low low, High high) {
   if (rungs.size() < 3) return -infinity;
   const auto log_ratio = [](double a, double b) {
-    if (a == infinity) return infinity;  // an overflow has outgrown everything
+    // An overflow, or a negative bound, needs more than any constant.
+    if (a == infinity || b == infinity) return infinity;
     return a > 0 ? std::log(a / std::max(b, 0.0)) : -infinity;
   };
   double margin = log_ratio(low(rungs.back().need()), refuting_multiple * constant);

@@ -71,18 +71,15 @@ const CellResult* ClaimResult::leading_cell() const {
 }
 
 Estimate ClaimResult::tightness() const {
-  const auto rank = [](const Estimate& ratio) {
-    const bool measured = !std::isnan(ratio.value);
-    return std::pair(measured, measured                   ? ratio.value
-                               : ratio.interval.bounded() ? ratio.interval.hi
-                                                          : -1);
+  // A measured ratio says more than an upper limit, and that more than an exact zero.
+  const auto rank = [](const CellResult& cell) {
+    const auto& [value, interval, evidence] = cell.finding.tightness;
+    return std::tuple(applies(cell), !cell.vacuous, value > 0 ? value : 0,
+                      interval.bounded() ? interval.hi : -1);
   };
-  Estimate largest;
-  for (const CellResult& cell : cells) {
-    if (applies(cell) && rank(cell.finding.tightness) > rank(largest))
-      largest = cell.finding.tightness;
-  }
-  return largest;
+  const auto best = std::max_element(
+      cells.begin(), cells.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  return best != cells.end() && applies(*best) ? best->finding.tightness : Estimate{};
 }
 
 bool ClaimResult::is_surprise() const {

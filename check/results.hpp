@@ -52,7 +52,7 @@ struct ClaimResult {
   bool vacuous() const;
   /// The cell that decides the verdict most clearly: the worst violation, or the tightest cell.
   const CellResult* leading_cell() const;
-  /// The largest tightness of any cell that meets the assumptions.
+  /// The largest tightness of the cells that meet the assumptions; vacuous ones come last.
   Estimate tightness() const;
   /// Whether this result makes the run a failed check.
   bool is_surprise() const;

@@ -36,7 +36,7 @@ std::string describe_holding(const ClaimResult& result) {
       count_cells(result, [](const CellResult& cell) { return cell.vacuous; });
   const CellResult& cell = *result.leading_cell();
   if (result.vacuous()) {
-    const std::string why = std::isnan(cell.trivial) || cell.finding.cannot_fail
+    const std::string why = std::isnan(cell.trivial)
                                 ? "It cannot fail there, whatever the learner does."
                                 : fmt::format("The bound is {}{}, and the trivial bound is {}.",
                                               brief(cell.bound), at(cell), brief(cell.trivial));
@@ -54,16 +54,17 @@ std::string describe_verdict(const ClaimResult& result) {
   const CellResult& cell = *result.leading_cell();
   const std::size_t count = count_verdict(result, result.verdict());
   const std::string cells = counted(result.cells.size(), "cell");
+  const std::string where = count > 1 ? ", for example" + at(cell) : at(cell);
   switch (result.verdict()) {
     case Verdict::holds: return describe_holding(result);
     case Verdict::violated:
-      return fmt::format("Violated on {} of {}, as{}: {}.", count, cells,
-                         at(cell).empty() ? " here" : at(cell), describe_violation(cell));
+      return fmt::format("Violated on {} of {}{}: {}.", count, cells, where,
+                         describe_violation(cell));
     case Verdict::inconclusive:
-      return fmt::format(
-          "Undecided on {} of {}, as{}: {}.", count, cells, at(cell).empty() ? " here" : at(cell),
-          cell.finding.note.empty() ? describe_sides(cell.finding) + " when the budget ended"
-                                    : cell.finding.note);
+      return fmt::format("Undecided on {} of {}{}: {}.", count, cells, where,
+                         cell.finding.note.empty()
+                             ? describe_sides(cell.finding) + " when the budget ended"
+                             : cell.finding.note);
     case Verdict::assumptions_unmet: break;
   }
   return fmt::format("No cell meets the assumptions, so nothing was tested ({}).",
@@ -98,10 +99,17 @@ std::string describe_sides(const Finding& finding) {
   if (!finding.failure) return fmt::format("{} against {}", show(lhs), show(rhs));
 
   const Estimate& failure = *finding.failure;
-  const std::string rate = failure.value == 0 && failure.evidence != Evidence::exact
-                               ? fmt::format("no failure in {} draws (a rate under {})",
-                                             finding.trials, brief(failure.interval.hi))
-                               : fmt::format("it fails with probability {}", brief(failure.value));
+  std::string rate = fmt::format(
+      "it fails with probability {}",
+      failure.value > 0.9999 && failure.value < 1 ? "over 0.9999" : brief(failure.value));
+  if (failure.evidence != Evidence::exact) {
+    rate = failure.value == 0
+               ? fmt::format("no failure in {} trials (a rate under {})", finding.trials,
+                             brief(failure.interval.hi))
+               : fmt::format("it fails in {} of {} trials (a rate of {})",
+                             std::round(failure.value * static_cast<double>(finding.trials)),
+                             finding.trials, brief(failure.value));
+  }
   if (!finding.of_every_draw)
     return fmt::format("{}, where {} is allowed", rate, brief(finding.allowed_failure));
   return fmt::format("{}; the worst draw has {} against {}", rate, show(lhs), show(rhs));

@@ -49,6 +49,12 @@ Statistic::Statistic(std::shared_ptr<Point> point, Expr per_trial, Kind kind)
       per_trial_(std::move(per_trial)),
       kind_(kind),
       range_(per_trial_range(per_trial_, *point_->simulation)),
+      loose_range_(range_of(
+          per_trial_,
+          [&](const Node& column) {
+            const Quantity& quantity = point_->simulation->quantities()[column.index];
+            return interval::intersect(quantity.range, Interval::around(0, quantity.loose_limit));
+          })),
       event_(is_event(per_trial_, *point_->simulation)) {}
 
 std::uint64_t Statistic::non_finite() const {
@@ -142,6 +148,8 @@ Estimate Statistic::mean(double alpha, bool student) const {
     estimate.interval = confidence::clopper_pearson(events, sample.count, alpha);
   } else if (range_.bounded() && !student) {
     estimate.interval = confidence::empirical_bernstein(sample, range_.width(), alpha);
+  } else if (loose_range_.bounded() && is_heavy_tailed()) {
+    estimate.interval = confidence::empirical_bernstein(sample, loose_range_.width(), alpha);
   } else if (!group_sums_.empty()) {
     estimate.interval =
         confidence::median_of_means(group_sums_, sample.count / groups, variance_, alpha);

@@ -76,6 +76,7 @@ class Statistic {
   Expr per_trial_;
   Kind kind_;
   Interval range_;
+  Interval loose_range_;
   bool event_;
   bool exact_ = false;
   double variance_ = undefined;

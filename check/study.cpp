@@ -58,7 +58,7 @@ double Study::work_limit() {
   for (Entry& entry : claims_) {
     for (Cell& cell : entry.cells) sampled += cell.open_comparisons().empty() ? 0 : 1;
   }
-  return settings_.preset == Preset::quick ? std::max(4e9, 4e10 / sampled) : 2e11;
+  return settings_.preset == Preset::quick ? std::max(8e9, 4e10 / sampled) : 2e11;
 }
 
 std::uint64_t Study::trials_at(int look) const {

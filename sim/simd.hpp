@@ -32,6 +32,22 @@ template <class Body>
   each(group_size, body);
 }
 
+/// A start for sums. It is −0 because compilers clear +0 with a slow string instruction.
+[[gnu::always_inline]] inline Lanes zero_lanes() {
+  Lanes zeros;
+  each_lane([&](std::size_t l) { zeros[l] = -0.0; });
+  return zeros;
+}
+
+/// Σ_k a_k·b_k in each lane.
+[[gnu::always_inline]] inline Lanes dot(const std::vector<Lanes>& a, const std::vector<Lanes>& b) {
+  Lanes total = zero_lanes();
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    each_lane([&](std::size_t l) { total[l] += a[k][l] * b[k][l]; });
+  }
+  return total;
+}
+
 /// The sum of `term(i)` for i < count, in the order that suits the vector unit.
 template <class Term>
 [[gnu::always_inline]] inline auto sum_of(std::size_t count, Term&& term) {

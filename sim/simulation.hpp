@@ -20,6 +20,9 @@ struct Quantity {
   bool is_event = false;
   /// If not empty: why these parameters leave it undefined.
   std::string undefined_because;
+  /// A proven limit on its size that is too wide to be worth using, unless tails rule out
+  /// Student's interval.
+  double loose_limit = infinity;
 };
 
 /// A number that the parameters fix.

@@ -27,12 +27,12 @@ class Online : public SimulationOf<Outcome> {
  public:
   Online(const Parameters& given, const Classification* table)
       : name_(given.choice("learner")),
-        synthetic_(table == nullptr),
+
         sizes_(sizes_of(given)),
         epsilon_(given.number("epsilon")),
-        world_(synthetic_ ? World::synthetic(given.count("cells"), given.count("classes"),
-                                             given.number("noise"))
-                          : World::from_table(*table, given.number("noise"))) {
+        world_(table == nullptr ? World::synthetic(given.count("cells"), given.count("classes"),
+                                                   given.number("noise"))
+                                : World::from_table(*table, given.number("noise"))) {
     if (name_ != "least-squares") {
       learner_ = make_learner(name_, world_, table);
     } else if (world_.classes != 2) {
@@ -65,7 +65,7 @@ class Online : public SimulationOf<Outcome> {
   }
 
   bool enumerate(const Enumeration& request) const override {
-    if (!synthetic_) return false;
+    if (!world_.is_synthetic) return false;
     constexpr std::size_t batch = 500;
     Trials outcomes(quantities().size(), 0, batch);
     std::vector<double> probabilities;
@@ -150,7 +150,7 @@ class Online : public SimulationOf<Outcome> {
   }
 
   std::string name_;
-  bool synthetic_;
+
   Sizes sizes_;
   double epsilon_;
   World world_;

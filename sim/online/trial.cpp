@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/random/binomial_distribution.hpp>
+#include <numeric>
 
 #include "sim/simd.hpp"
 
@@ -14,25 +15,32 @@ void add_points(const World& world, std::size_t count, Counts& sample, Draws& dr
   });
 }
 
-/// How many of the counted points, in the cells that pass `keep`, the model labels correctly.
-template <class Keep>
-double correct(const Labels& model, const Counts& counts, Keep keep) {
-  const std::size_t cells = model.size();
+/// `points` if the condition holds, else 0, in a form that vectorises.
+std::int32_t only_if(bool condition, std::int32_t points) {
+  return points & -static_cast<std::int32_t>(condition);
+}
+
+/// How many of the counted points the model labels correctly.
+double correct(const Labels& model, const Counts& counts) {
   std::int32_t total = 0;
   vectorised([&] {
-    for (std::size_t label = 0; label * cells < counts.size(); ++label) {
-      const std::int32_t* points = &counts[label * cells];
-      total += sum_of(cells, [&](std::size_t x) {
-        const std::int32_t here = points[x];
-        return (model[x] == static_cast<std::int32_t>(label)) & keep(x) ? here : 0;
-      });
+    for (std::int32_t label = 0; label * model.size() < counts.size(); ++label) {
+      total += sum_of(model.size(),
+                      [label, guess = model.data(), points = &counts[label * model.size()]](
+                          std::size_t x) { return only_if(guess[x] == label, points[x]); });
     }
   });
   return total;
 }
 
-double correct(const Labels& model, const Counts& counts) {
-  return correct(model, counts, [](std::size_t) { return true; });
+/// The counts in the cells on which two models differ.
+void keep_disputed(const Labels& a, const Labels& b, const Counts& counts, Counts& disputed) {
+  vectorised([&] {
+    for (std::size_t first = 0; first < counts.size(); first += a.size()) {
+      each(a.size(), [a = a.data(), b = b.data(), points = &counts[first], kept = &disputed[first]](
+                         std::size_t x) { kept[x] = only_if(a[x] != b[x], points[x]); });
+    }
+  });
 }
 
 std::int64_t binomial(std::int64_t trials, double p, Draws& draws) {
@@ -66,18 +74,12 @@ Risks ClassifierTrial::train(std::size_t fresh, std::size_t total, Labels& model
 }
 
 /// A fresh point favours the new model, the old one or neither, so the holdout is a trinomial.
-double ClassifierTrial::holdout_gain(Draws& draws) const {
-  const auto differ = [&](std::size_t x) { return old_[x] != new_[x]; };
-  double disputed = 0;
-  vectorised([&] {
-    disputed = sum_of(world_.cells, [&](std::size_t x) {
-      const std::int32_t rows = world_.rows_in_cell[x];
-      return differ(x) ? rows : 0;
-    });
-  });
+double ClassifierTrial::holdout_gain(Draws& draws) {
+  Counts& disputed = sample_;  // training is over
+  keep_disputed(old_, new_, world_.rows_in_slot, disputed);
+  const double rows = world_.noise > 0 ? std::reduce(disputed.begin(), disputed.end()) : 0;
   const auto alone_right = [&](const Labels& model) {
-    return (world_.kappa() * correct(model, world_.rows_in_slot, differ) +
-            world_.other_label() * disputed) /
+    return (world_.kappa() * correct(model, disputed) + world_.other_label() * rows) /
            world_.rows();
   };
   const double p_new = alone_right(new_);

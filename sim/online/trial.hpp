@@ -27,7 +27,7 @@ class ClassifierTrial {
 
  private:
   Risks train(std::size_t fresh, std::size_t total, Labels& model, Draws& draws);
-  double holdout_gain(Draws& draws) const;
+  double holdout_gain(Draws& draws);
 
   const World& world_;
   const Learner& learner_;

@@ -12,17 +12,13 @@ World empty_world(std::size_t cells, std::size_t classes, double noise) {
   const std::string what = fmt::format("a run with {} cells and {} classes", cells, classes);
   require_thread_memory(8 * slots + 32 * static_cast<double>(cells), what);
   if (slots > 2e9) fail("{} is too large: cells × classes may be at most 2e9", what);
-  return {.cells = cells,
-          .classes = classes,
-          .noise = noise,
-          .rows_in_slot = Counts(cells * classes),
-          .rows_in_cell = std::vector<std::int32_t>(cells)};
+  return {
+      .cells = cells, .classes = classes, .noise = noise, .rows_in_slot = Counts(cells * classes)};
 }
 
 void add_row(World& world, std::size_t cell, std::size_t label) {
   world.slot_of_row.push_back(static_cast<std::uint32_t>(label * world.cells + cell));
   ++world.rows_in_slot[world.slot_of_row.back()];
-  ++world.rows_in_cell[cell];
 }
 
 }  // namespace
@@ -30,6 +26,7 @@ void add_row(World& world, std::size_t cell, std::size_t label) {
 World World::synthetic(std::size_t cells, std::size_t classes, double noise) {
   World world = empty_world(cells, classes, noise);
   for (std::size_t x = 0; x < cells; ++x) add_row(world, x, x * classes / cells);
+  world.is_synthetic = true;
   return world;
 }
 
@@ -43,8 +40,15 @@ World World::from_table(const Classification& table, double noise) {
 
 void World::draw_piece(std::span<std::uint32_t> slots, Draws& draws) const {
   draws.indices(slots, static_cast<std::uint32_t>(slot_of_row.size()));
-  const std::uint32_t* slot_of = slot_of_row.data();
-  for (std::uint32_t& slot : slots) slot = slot_of[slot];
+  const auto stride = static_cast<std::uint32_t>(cells);
+  if (is_synthetic && classes == 2) {
+    // The usual case, where a comparison is several times faster than the look-up.
+    vectorised([slots, stride] {
+      each(slots.size(), [=](std::size_t i) { slots[i] += 2 * slots[i] >= stride ? stride : 0; });
+    });
+  } else {
+    for (std::uint32_t& slot : slots) slot = slot_of_row[slot];
+  }
   if (noise == 0) return;
 
   std::array<std::uint32_t, piece_size> coins;
@@ -56,7 +60,6 @@ void World::draw_piece(std::span<std::uint32_t> slots, Draws& draws) const {
     std::fill_n(shifts.begin(), slots.size(), 0);
   }
   const auto threshold = static_cast<std::uint32_t>(std::round(noise * 0x1p31));
-  const auto stride = static_cast<std::uint32_t>(cells);
   const auto all_slots = static_cast<std::uint32_t>(cells * classes);
   vectorised([&, threshold, stride, all_slots, slots] {
     each(slots.size(), [&](std::size_t i) {

@@ -19,7 +19,8 @@ struct World {
   double noise;
   std::vector<std::uint32_t> slot_of_row;
   Counts rows_in_slot;
-  std::vector<std::int32_t> rows_in_cell;
+  /// Whether row x is cell x with the label ⌊xC/K⌋.
+  bool is_synthetic = false;
 
   /// One row for each x in 0..K−1, labelled ⌊xC/K⌋.
   static World synthetic(std::size_t cells, std::size_t classes, double noise);

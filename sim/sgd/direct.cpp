@@ -1,19 +1,9 @@
 // SGD and SGLD on θ itself, with a group of trials side by side in the vector lanes.
 
-#include "sim/sgd/problem.hpp"
-#include "sim/sgd/signs.hpp"
-#include "sim/simd.hpp"
+#include "sim/sgd/sample.hpp"
 
 namespace genbound::sgd {
 namespace {
-
-Lanes dot(const Lanes* a, const Lanes* b, std::size_t d) {
-  Lanes total{};
-  for (std::size_t k = 0; k < d; ++k) {
-    each_lane([&](std::size_t l) { total[l] += a[k][l] * b[k][l]; });
-  }
-  return total;
-}
 
 template <class Phi>
 class Group {
@@ -23,9 +13,10 @@ class Group {
         phi_(phi),
         d_(problem.d),
         batch_(std::max<std::size_t>(1, 128 / d_)),
-        sample_((p_.n + 1) * (d_ + 2)),
-        drawn_(d_ + 2),
-        neighbours_(d_ + 2),
+        samples_(p_),
+        points_(p_),
+        neighbours_(p_),
+        replacements_(p_),
         probed_(d_),
         gradient_(d_),
         indices_(batch_ * group_size),
@@ -38,11 +29,8 @@ class Group {
   }
 
   const std::array<Trajectory, group_size>& train(Draws& draws) {
-    if (p_.table) {
-      draw_rows(*p_.table, draws);
-    } else {
-      draw_signs(draws);
-    }
+    samples_.draw(draws);
+    samples_.load(p_.n, replacements_);
     for (std::size_t k = 0; k < d_; ++k) {
       for (std::size_t run = 0; run < runs; ++run)
         v_[run][k].fill(run < on_noise ? -p_.optimum[k] : 0);
@@ -67,45 +55,9 @@ class Group {
   }
 
  private:
-  /// A point is its d coordinates, then ε, then ‖x‖². Point n replaces point 0 for the neighbour.
-  Lanes* point(std::size_t i) { return &sample_[i * (d_ + 2)]; }
-  const Lanes& noise_of(const Lanes* x) const { return x[d_]; }
-  const Lanes& norm_of(const Lanes* x) const { return x[d_ + 1]; }
-
-  void draw_signs(Draws& draws) {
-    const std::size_t words = words_for(d_ + 1);
-    bits_.resize((p_.n + 1) * words * group_size);
-    draws.words(bits_);
-    for (std::size_t i = 0; i <= p_.n; ++i) {
-      Lanes* x = point(i);
-      for (std::size_t k = 0; k <= d_; ++k) {
-        const std::uint32_t* word = &bits_[(i * words + k / bits_per_word) * group_size];
-        const double size = k < d_ ? p_.scales[k] : p_.noise;
-        const std::uint32_t bit = 1U << (k % bits_per_word);
-        each_lane([&](std::size_t l) { x[k][l] = (word[l] & bit) != 0 ? -size : size; });
-      }
-      x[d_ + 1].fill(p_.radius * p_.radius);
-    }
-  }
-
-  void draw_rows(const Regression& table, Draws& draws) {
-    bits_.resize((p_.n + 1) * group_size);
-    draws.indices(bits_, static_cast<std::uint32_t>(2 * table.rows));  // a row and a sign
-    for (std::size_t i = 0; i <= p_.n; ++i) {
-      Lanes* x = point(i);
-      for (std::size_t l = 0; l < group_size; ++l) {
-        const std::uint32_t* drawn = &bits_[i * group_size + l];
-        const std::size_t row = *drawn / 2;
-        for (std::size_t k = 0; k < d_; ++k) x[k][l] = table.x[row * d_ + k];
-        x[d_][l] = sign_at(drawn, 0) * table.residuals[row];
-      }
-      x[d_ + 1] = dot(x, x, d_);
-    }
-  }
-
-  Lanes residuals(const Lanes* x, const std::vector<Lanes>& v, bool noisy) const {
-    Lanes r = dot(x, v.data(), d_);
-    if (noisy) each_lane([&](std::size_t l) { r[l] -= noise_of(x)[l]; });
+  Lanes residuals(const Points& points, const std::vector<Lanes>& v, bool noisy) const {
+    Lanes r = dot(points.x, v);
+    if (noisy) each_lane([&](std::size_t l) { r[l] -= points.noise[l]; });
     return r;
   }
 
@@ -136,24 +88,22 @@ class Group {
   }
 
   void step(const std::uint32_t* index, const float* gaussians) {
-    Lanes* const x = drawn_.data();
-    Lanes* const x_neighbour = neighbours_.data();
+    samples_.load(index, points_);
     Lanes shared;
-    LanesOf<const Lanes*> source;
-    for (std::size_t l = 0; l < group_size; ++l) source[l] = point(index[l]);
     each_lane([&](std::size_t l) { shared[l] = static_cast<std::int32_t>(index[l]); });
-    const Lanes* replacement = point(p_.n);
-    for (std::size_t k = 0; k < d_ + 2; ++k) {
+    const auto choose = [&shared](const Lanes& common, const Lanes& replacement, Lanes& out) {
       each_lane([&](std::size_t l) {
-        const double other = replacement[k][l];
-        x[k][l] = source[l][k][l];
-        x_neighbour[k][l] = shared[l] != 0 ? x[k][l] : other;
+        const double a = common[l];
+        const double b = replacement[l];
+        out[l] = shared[l] > 0 ? a : b;
       });
-    }
+    };
+    for (std::size_t k = 0; k < d_; ++k) choose(points_.x[k], replacements_.x[k], neighbours_.x[k]);
+    choose(points_.noise, replacements_.noise, neighbours_.noise);
 
     const std::array<Lanes, runs> r = {
-        residuals(x, v_[on_data], true), residuals(x, v_[on_signal], false),
-        residuals(x, v_[on_noise], true), residuals(x_neighbour, v_[on_neighbour], true)};
+        residuals(points_, v_[on_data], true), residuals(points_, v_[on_signal], false),
+        residuals(points_, v_[on_noise], true), residuals(neighbours_, v_[on_neighbour], true)};
     std::array<Lanes, runs> slope;
     const Phi phi = phi_;
     for (std::size_t run = 0; run < runs; ++run) {
@@ -164,24 +114,27 @@ class Group {
     const double least = p_.least_distance();
     each_lane([&](std::size_t l) {
       const double factor =
-          squared_expansion(eta, slope[on_noise][l] - slope[on_neighbour][l],
-                            r[on_noise][l] - r[on_neighbour][l], norm_of(x)[l], distance_[l]);
-      const double counted = (shared[l] != 0) & (distance_[l] > least) ? factor : 0;
+          1 + distance_change(eta, slope[on_noise][l] - slope[on_neighbour][l],
+                              r[on_noise][l] - r[on_neighbour][l], points_.squared_norm[l]) /
+                  distance_[l];
+      const double counted = (shared[l] > 0) & (distance_[l] > least) ? factor : 0;
       expansion_[l] = counted > expansion_[l] ? counted : expansion_[l];
     });
 
     const double spread = p_.sigma / std::numbers::sqrt2;
-    Lanes distance{};
+    Lanes distance = zero_lanes();
     for (std::size_t k = 0; k < d_; ++k) {
+      const Lanes& x = points_.x[k];
+      const Lanes& x_neighbour = neighbours_.x[k];
       Lanes& data = v_[on_data][k];
       Lanes& signal = v_[on_signal][k];
       Lanes& noise = v_[on_noise][k];
       Lanes& neighbour = v_[on_neighbour][k];
       each_lane([&](std::size_t l) {
         const double kick = spread * gaussians[k * group_size + l];
-        const double reach = eta * x[k][l];
+        const double reach = eta * x[l];
         const double a = noise[l] + (kick - reach * slope[on_noise][l]);
-        const double b = neighbour[l] + (kick - eta * x_neighbour[k][l] * slope[on_neighbour][l]);
+        const double b = neighbour[l] + (kick - eta * x_neighbour[l] * slope[on_neighbour][l]);
         data[l] += kick - reach * slope[on_data][l];
         signal[l] += kick - reach * slope[on_signal][l];
         noise[l] = a;
@@ -193,37 +146,42 @@ class Group {
   }
 
   void measure_losses(std::array<double, scored_runs> Trajectory::*losses) {
-    for (std::size_t run = 0; run < scored_runs; ++run) {
-      Lanes total{};
-      for (std::size_t i = 0; i < p_.n; ++i) {
-        const Lanes r = residuals(point(i), v_[run], run != on_signal);
-        each_lane([&](std::size_t l) { total[l] += phi_.value(r[l]); });
+    std::array<Lanes, scored_runs> totals{};
+    for (std::size_t i = 0; i < p_.n; ++i) {
+      samples_.load(i, points_);
+      for (std::size_t run = 0; run < scored_runs; ++run) {
+        const Lanes r = residuals(points_, v_[run], run != on_signal);
+        each_lane([&](std::size_t l) { totals[run][l] += phi_.value(r[l]); });
       }
+    }
+    for (std::size_t run = 0; run < scored_runs; ++run) {
       for (std::size_t l = 0; l < group_size; ++l) {
-        (trajectories_[l].*losses)[run] = total[l] / static_cast<double>(p_.n);
+        (trajectories_[l].*losses)[run] = totals[run][l] / static_cast<double>(p_.n);
       }
     }
   }
 
   template <class Slot>
   void probe(const std::vector<Lanes>& v, Slot slot_in) {
-    Lanes squares{};
-    Lanes losses{};
+    Lanes squares = zero_lanes();
+    Lanes losses = zero_lanes();
     std::fill(gradient_.begin(), gradient_.end(), Lanes{});
     for (std::size_t i = 0; i < p_.n; ++i) {
-      const Lanes* x = point(i);
-      const Lanes r = residuals(x, v, true);
+      samples_.load(i, points_);
+      const Lanes r = residuals(points_, v, true);
       Lanes slope;
       each_lane([&](std::size_t l) {
         slope[l] = phi_.slope(r[l]);
-        squares[l] += slope[l] * slope[l] * norm_of(x)[l];
+        squares[l] += slope[l] * slope[l] * points_.squared_norm[l];
         losses[l] += phi_.value(r[l]) * phi_.value(r[l]);
       });
       for (std::size_t k = 0; k < d_; ++k) {
-        each_lane([&](std::size_t l) { gradient_[k][l] += slope[l] * x[k][l]; });
+        each_lane([&slope, &sum = gradient_[k], &x = points_.x[k]](std::size_t l) {
+          sum[l] += slope[l] * x[l];
+        });
       }
     }
-    const Lanes total = dot(gradient_.data(), gradient_.data(), d_);
+    const Lanes total = dot(gradient_, gradient_);
     for (std::size_t l = 0; l < group_size; ++l) {
       slot_in(trajectories_[l]) = Probe::from_sums(p_.n, squares[l], total[l], losses[l]);
     }
@@ -233,15 +191,16 @@ class Group {
   const Phi phi_;
   const std::size_t d_;
   const std::size_t batch_;  // steps whose random numbers are drawn together
-  std::vector<Lanes> sample_;
-  std::vector<Lanes> drawn_;
-  std::vector<Lanes> neighbours_;
+  Samples samples_;
+  Points points_;
+  Points neighbours_;
+  Points replacements_;
   std::vector<Lanes> probed_;
   std::vector<Lanes> gradient_;
   std::array<std::vector<Lanes>, runs> v_;
   Lanes distance_{};
   Lanes expansion_{};
-  std::vector<std::uint32_t> bits_;
+
   std::vector<std::uint32_t> indices_;
   std::vector<float> gaussians_;
   std::array<Trajectory, group_size> trajectories_;
@@ -272,7 +231,7 @@ Kernel direct_kernel(const Problem& p) {
   const double step = 4 + d * (p.sigma > 0 ? 2.5 : 1.5);
   const double passes = static_cast<double>(p.stretches()) + 6;
   return {.cost = static_cast<double>(p.steps) * step + passes * n * (1 + d / 4),
-          .bytes = sizeof(Lanes) * ((n + 16) * (d + 3) + 3 * passes),
+          .bytes = 2 * n * (d + 33) + sizeof(Lanes) * (14 * d + 3 * passes),
           .run = run};
 }
 

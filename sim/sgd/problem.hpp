@@ -49,6 +49,7 @@ enum Run : std::size_t {
 };
 inline constexpr std::size_t runs = 4;
 inline constexpr std::size_t scored_runs = 3;
+using PerRun = std::array<double, runs>;
 
 /// The noise run's gradients at one step, over the whole sample.
 struct Probe {
@@ -86,12 +87,12 @@ struct Trajectory {
   double stability = 0;
 };
 
-/// The factor by which a step on a shared point x grows ‖θ − θ′‖². It is taken from the two runs'
-/// slopes and residuals, so that rounding cannot turn a contraction into an expansion.
-inline double squared_expansion(double eta, double slope_gap, double residual_gap,
-                                double squared_norm, double squared_distance) {
+/// What a step on a shared point x adds to ‖θ − θ′‖². It is taken from the two runs' slopes and
+/// residuals, so that rounding cannot turn a contraction into an expansion.
+inline double distance_change(double eta, double slope_gap, double residual_gap,
+                              double squared_norm) {
   const double move = eta * slope_gap;
-  return 1 + move * (move * squared_norm - 2 * residual_gap) / squared_distance;
+  return move * (move * squared_norm - 2 * residual_gap);
 }
 
 /// The risk of the optimum: φ(s).

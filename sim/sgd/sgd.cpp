@@ -147,7 +147,10 @@ class Sgd : public SimulationOf<Outcome> {
     define(&Outcome::fit_data, {"fit_data", "1 − final/initial training loss, on the data", fit});
     define(&Outcome::fit_sig, {"fit_sig", "the same on the signal labels", signal_fit});
     define(&Outcome::fit_noi, {"fit_noi", "the same on the noise labels", noise_fit});
-    define(&Outcome::drop_noi, {"drop_noi", "Δ: the noise run's fall in loss", initial - loss});
+    // Without Gaussians θ moves at most tηL, so a Lipschitz loss changes by at most tηL².
+    const double reach = p_.sigma == 0 ? (steps * gradient).hi * p_.eta : infinity;
+    define(&Outcome::drop_noi,
+           {"drop_noi", "Δ: the noise run's fall in loss", initial - loss, false, "", reach});
     define(&Outcome::grad_sum, {"grad_sum", "S: Σ over steps of G = mean ‖∇ℓ‖²", steps * gradient});
     define(&Outcome::var_sum, {"var_sum", "V: Σ over steps of v = G − ‖∇Lₙ‖²", steps * gradient});
     define(&Outcome::loss_sq_sum, {"loss_sq_sum", "Σ over steps of mean ℓ²", steps * loss * loss});

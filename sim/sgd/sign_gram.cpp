@@ -22,6 +22,7 @@ SignGram::SignGram(std::size_t points, const std::vector<double>& scales)
       scales_(scales),
       weights_(words_ * bits_per_word),
       bits_((points + tile) * words_),
+
       sums_(points),
       products_(points * stride_) {
   for (const double scale : scales) squared_norm_ += scale * scale;
@@ -109,7 +110,7 @@ double SignGram::squared_norm(std::span<const double> weights) const {
     const std::size_t whole = weights.size() / tile * tile;
     for (std::size_t first = 0; first < whole; first += tile) {
       const auto rows_times_tile = [&](std::size_t begin, std::size_t end) {
-        Lanes sum{};
+        Lanes sum = zero_lanes();
         for (std::size_t i = begin; i < end; ++i) {
           const double* row = products(i) + first;
           each_lane([&](std::size_t l) { sum[l] += weights[i] * row[l]; });
@@ -130,20 +131,28 @@ double SignGram::squared_norm(std::span<const double> weights) const {
   return total;
 }
 
-void SignGram::combine(std::span<const double> weights, std::vector<double>& out) const {
-  out.resize(scales_.size());
+void SignGram::combine(std::span<const PerRun> weights,
+                       std::array<std::vector<double>, scored_runs>& out) const {
+  const std::size_t d = scales_.size();
+  for (auto& values : out) values.resize(d);
   vectorised([&] {
-    for (std::size_t word = 0; word < words_; ++word) {
-      std::array<std::array<double, 8>, 4> sum{};
+    for (std::size_t first = 0; first < d; first += tile) {
+      std::array<Lanes, scored_runs> sum = {zero_lanes(), zero_lanes(), zero_lanes()};
       for (std::size_t i = 0; i < weights.size(); ++i) {
-        for (std::size_t byte = 0; byte < 4; ++byte) {
-          const auto& signs = signs_at(bits(i) + word, byte);
-          each(8, [&](std::size_t k) { sum[byte][k] += weights[i] * signs[k]; });
+        for (std::size_t byte = 0; byte < tile / 8; ++byte) {
+          const auto& signs = signs_at(bits(i), first / 8 + byte);
+          each(8, [&, w = weights[i]](std::size_t k) {
+            sum[0][8 * byte + k] += w[0] * signs[k];
+            sum[1][8 * byte + k] += w[1] * signs[k];
+            sum[2][8 * byte + k] += w[2] * signs[k];
+          });
         }
       }
-      const std::size_t first = word * bits_per_word;
-      for (std::size_t k = 0; k < std::min(bits_per_word, out.size() - first); ++k) {
-        out[first + k] = scales_[first + k] * sum[k / 8][k % 8];
+      for (std::size_t run = 0; run < scored_runs; ++run) {
+        each(std::min(tile, d - first),
+             [&, values = &out[run][first], scales = &scales_[first]](std::size_t k) {
+               values[k] = scales[k] * sum[run][k];
+             });
       }
     }
   });

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/random.hpp"
+#include "sim/sgd/problem.hpp"
 #include "sim/sgd/signs.hpp"
 #include "sim/simd.hpp"
 
@@ -24,8 +24,9 @@ class SignGram {
 
   /// ‖Σ weights_i x_i‖², over the first points.
   double squared_norm(std::span<const double> weights) const;
-  /// Sets `out` to Σ weights_i x_i.
-  void combine(std::span<const double> weights, std::vector<double>& out) const;
+  /// Sets `out[run]` to Σ weights[i][run]·x_i.
+  void combine(std::span<const PerRun> weights,
+               std::array<std::vector<double>, scored_runs>& out) const;
 
  private:
   using Column = LanesOf<std::int32_t>;
