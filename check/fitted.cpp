@@ -26,9 +26,10 @@ double growth_margin(const std::vector<Rung>& rungs, double constant, Low low, H
     return a > 0 ? std::log(a / std::max(b, 0.0)) : -infinity;
   };
   double margin = log_ratio(low(rungs.back().need()), refuting_multiple * constant);
-  for (std::size_t i = rungs.size() - 2; i < rungs.size(); ++i) {
-    margin = std::min(margin, log_ratio(low(rungs[i].need()), high(rungs[i - 1].need())) -
-                                  refuting_growth * std::log(rungs[i].size / rungs[i - 1].size));
+  // Growth that is levelling off passes over two steps, but not over the last one.
+  for (const Rung& earlier : std::span(rungs).last(3).first(2)) {
+    margin = std::min(margin, log_ratio(low(rungs.back().need()), high(earlier.need())) -
+                                  refuting_growth * std::log(rungs.back().size / earlier.size));
   }
   return margin;
 }

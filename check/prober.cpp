@@ -1,7 +1,9 @@
 #include "check/prober.hpp"
 
+#include <algorithm>
 #include <bit>
 
+#include "check/study.hpp"
 #include "check/verify.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
@@ -10,7 +12,10 @@ namespace genbound {
 namespace {
 
 /// In units of `Simulation::cost`.
-constexpr double work_per_evaluation = 6e6;
+constexpr double work_per_evaluation = 6e5;
+constexpr double least_work = 4e9;
+constexpr double work_of_planning = 1e5;
+constexpr double work_of_reading = 4e6;
 constexpr double work_per_second = 1e9;
 constexpr double screening_work = 5e8;
 constexpr double fewest_trials = 32;
@@ -20,19 +25,27 @@ constexpr std::uint64_t screening_trials = 1U << 16U;
 constexpr double price_of_rejection = 0.05;
 
 double score_of(const CellResult& cell) {
-  double shortfall = 0;
-  bool met = true;
+  // Assumptions that the parameters decide must be met first: until then no other is estimated.
+  double exact = 0;
+  double estimated = 0;
   for (const AssumptionResult& assumption : cell.assumptions) {
     const Finding& gate = assumption.finding;
     if (gate.verdict == Verdict::holds ||
         (gate.verdict == Verdict::inconclusive && gate.score <= 0))
       continue;
-    met = false;
-    shortfall += std::isnan(gate.score) ? 1 : std::max(gate.score, 0.0);
+    (gate.trials == 0 ? exact : estimated) +=
+        1e-9 + (std::isnan(gate.score) ? 1 : std::max(gate.score, 0.0));
   }
-  if (!met) return -2 - shortfall;
+  if (exact > 0) return -3 - exact;
+  if (estimated > 0) return -2 - estimated / (1 + estimated);
   return cell.finding.error || std::isnan(cell.finding.score) ? -infinity
                                                               : std::max(cell.finding.score, -1.0);
+}
+
+double score_of(const ClaimResult& result) {
+  double score = infinity;
+  for (const CellResult& cell : result.cells) score = std::min(score, score_of(cell));
+  return result.cells.empty() ? -infinity : score;
 }
 
 }  // namespace
@@ -50,8 +63,9 @@ Prober::Prober(Claim claim, const SearchSpace& space, const Settings& settings, 
 }
 
 double Prober::work_budget() const {
-  return budget_.seconds ? *budget_.seconds * work_per_second
-                         : static_cast<double>(budget_.evaluations) * work_per_evaluation;
+  return budget_.seconds
+             ? *budget_.seconds * work_per_second
+             : std::max(least_work, static_cast<double>(budget_.evaluations) * work_per_evaluation);
 }
 
 double Prober::spent() const {
@@ -102,19 +116,19 @@ Reading Prober::read(const Candidate& candidate, std::uint64_t effort) {
   if (progress_) progress_(part_ == 1 ? "searching" : "shrinking", std::min(spent(), 1.0));
   Reading reading{candidate};
   counted_ += price_of_rejection;
+  work_ += work_of_planning;
   const double cost = cost_of(candidate);
   const bool too_costly = cost * fewest_trials > std::max(work_budget() / 40, 3e8);
   too_costly_ += too_costly ? 1 : 0;
   if (too_costly || std::isnan(cost)) return reading;
 
-  const double affordable = std::clamp(work_per_evaluation / cost, fewest_trials, usual_trials);
+  const double affordable = std::clamp(work_of_reading / cost, fewest_trials, usual_trials);
   const std::uint64_t trials = std::bit_floor(static_cast<std::uint64_t>(affordable)) * effort;
   const auto result = run(candidate, Schedule::single_look(trials),
-                          3 * work_per_evaluation * static_cast<double>(effort));
+                          3 * work_of_reading * static_cast<double>(effort));
   if (!result) return reading;
-  reading.score = infinity;
+  reading.score = score_of(*result);
   for (const CellResult& cell : result->cells) {
-    reading.score = std::min(reading.score, score_of(cell));
     reading.trials = std::max(reading.trials, cell.finding.trials);
     if (cell.finding.error) obstacle_ = cell.finding.note;
   }
@@ -122,15 +136,32 @@ Reading Prober::read(const Candidate& candidate, std::uint64_t effort) {
   if (reading.exact && !reading.applies()) return reading;
   evaluations_ += effort == 1 ? 1 : 0;
   counted_ += (effort == 1 ? 1 : 0) - price_of_rejection;
-  work_ += cost * static_cast<double>(reading.trials);
+  work_ += cost * static_cast<double>(reading.exact ? trials / 8 : reading.trials);
   return reading;
+}
+
+bool Prober::allows(const Candidate& candidate) {
+  work_ += work_of_planning;
+  try {
+    settings_.enumeration_limit = 0;
+    Study study(settings_, "");
+    study.add(claim_, expand(claim_, {space_.block(candidate)}, {}), {});
+    const auto cells = study.results(0);
+    return !cells.empty() && std::none_of(cells.begin(), cells.end(), [](const CellResult& cell) {
+      return cell.finding.verdict == Verdict::assumptions_unmet;
+    });
+  } catch (const std::runtime_error&) {
+    return false;  // out of range or of memory
+  }
 }
 
 bool Prober::screens_as_violated(const Candidate& candidate) {
   if (const auto known = screened_.find(candidate); known != screened_.end()) return known->second;
   const double cost = cost_of(candidate);
   const auto result = run(candidate, {.max_trials = screening_trials}, screening_work);
-  if (result) work_ += cost * static_cast<double>(result->cells.back().finding.trials);
+  screening_score_ = result ? std::min(score_of(*result), 0.0) : -infinity;
+  if (screening_score_ > -infinity)
+    work_ += cost * static_cast<double>(result->cells.back().finding.trials);
   return screened_[candidate] = result && result->verdict() == Verdict::violated;
 }
 

@@ -7,8 +7,8 @@
 namespace genbound {
 
 struct SearchBudget {
-  /// Settings to try. The work spent on them is limited in proportion.
-  std::size_t evaluations = 2000;
+  /// The most settings to try. Slow ones count as several.
+  std::size_t evaluations = 20000;
   /// If set, the clock ends the search instead, so that its course may vary.
   std::optional<double> seconds;
 };
@@ -33,8 +33,12 @@ class Prober {
 
   /// Reads the candidate with `effort` times the usual trials.
   Reading read(const Candidate& candidate, std::uint64_t effort = 1);
+  /// Whether it meets the assumptions that its parameters decide.
+  bool allows(const Candidate& candidate);
   /// Whether a short sequential test finds the claim violated there.
   bool screens_as_violated(const Candidate& candidate);
+  /// The score that the last such test saw, but no more than 0.
+  double last_screening_score() const { return screening_score_; }
 
   /// The part of the budget that is used up.
   double spent() const;
@@ -60,6 +64,7 @@ class Prober {
   Stopwatch clock_;
   double work_ = 0;
   double counted_ = 0;
+  double screening_score_ = 0;
   std::size_t evaluations_ = 0;
   std::size_t too_costly_ = 0;
   std::string obstacle_;

@@ -11,9 +11,9 @@ struct SearchOutcome {
   std::vector<Reading> leaders;
 };
 
-/// Climbs the score in rounds, from small sizes to large. Each round tries new points and
-/// neighbours of the leaders, and then gives the leaders more trials. It stops at the first
-/// suspect, or when the budget is spent.
+/// Climbs the score in rounds. Each round tries new points, neighbours of good ones and the edges
+/// of the assumptions, and then gives the leaders more trials. It stops at the first suspect, or
+/// when the budget is spent.
 SearchOutcome search(const SearchSpace& space, Prober& prober, Draws& draws);
 
 /// Makes a suspect smaller and rounder while it still screens as violated. Returns the steps on

@@ -134,17 +134,23 @@ std::string describe(const ClaimResult& result) {
 std::string describe_ablation(const ClaimResult& result) {
   const std::string& term = result.claim.ablate;
   if (term.empty() || result.verdict() == Verdict::assumptions_unmet) return "";
-  const auto broken =
-      std::find_if(result.cells.rbegin(), result.cells.rend(), [](const CellResult& cell) {
-        return cell.ablated && cell.ablated->verdict == Verdict::violated;
-      });
-  if (broken != result.cells.rend()) {
+  const auto last_with = [&](Verdict verdict) {
+    const auto found = std::find_if(
+        result.cells.rbegin(), result.cells.rend(),
+        [=](const CellResult& cell) { return cell.ablated && cell.ablated->verdict == verdict; });
+    return found == result.cells.rend() ? nullptr : &*found;
+  };
+  if (const CellResult* broken = last_with(Verdict::violated)) {
     const Finding& finding = *broken->ablated;
     return fmt::format("Without {} it is violated{}: {}.", term, at(*broken),
                        finding.needed_constant ? finding.note : describe_sides(finding));
   }
-  if (result.ablated_verdict() != Verdict::holds)
-    return fmt::format("Without {} it is undecided.", term);
+  if (const CellResult* open = last_with(Verdict::inconclusive)) {
+    const std::string& note = open->ablated->note;
+    return fmt::format("Without {} it is undecided{}{}{}.", term, at(*open),
+                       note.empty() ? "" : ": ", note);
+  }
+  if (result.ablated_verdict() != Verdict::holds) return "";
   return fmt::format("Without {0} it still holds, so these cells say nothing in favour of {0}.",
                      term);
 }
@@ -177,7 +183,7 @@ std::string describe_vacuity(const Falsification& result) {
   if (!result.least_vacuous) return text + ".";
   const CellResult& cell = *result.least_vacuous->result.leading_cell();
   return fmt::format("{}{}{}, the bound is {} and the trivial bound is {}.", text,
-                     *result.informative ? ":" : ". Nearest:", at(cell), brief(cell.bound),
+                     *result.informative ? ":" : ". It comes nearest", at(cell), brief(cell.bound),
                      brief(cell.trivial));
 }
 

@@ -91,7 +91,7 @@ Command falsify_command() {
   const std::vector<Option> options = {
       {"ID", "ID", "The claim to break"},
       claims_option(),
-      {"--evaluations", "N", "The most settings to try (default 2000)"},
+      {"--evaluations", "N", "The most settings to try (default 20000)"},
       {"--budget", "SECONDS", "Search for about this long instead"},
       alpha_option()};
   return {.name = "falsify",
