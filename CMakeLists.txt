@@ -22,4 +22,7 @@ add_subdirectory(sim)
 add_subdirectory(check)
 add_subdirectory(reports)
 add_subdirectory(cli)
-#LATER
+if(GENBOUND_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -283,6 +283,7 @@ void Comparison::decide_means(double alpha) {
   // The ranges speak only of defined values.
   if (identity_ || std::isnan(margin.value)) return;
   finding_.cannot_fail = strict_ ? margin_range_.hi < 0 : margin_range_.hi <= 0;
+  if (finding_.cannot_fail) finding_.score = -1;
   if (margin.evidence != Evidence::exact && (finding_.cannot_fail || margin_range_.lo > 0)) {
     finding_.verdict = finding_.cannot_fail ? Verdict::holds : Verdict::violated;
     finding_.evidence = Evidence::exact;
@@ -297,7 +298,9 @@ void Comparison::decide_from(const Estimate& margin) {
   if (std::isnan(a) || std::isnan(b)) return;
   const auto size = [](double x) { return std::isfinite(x) ? std::abs(x) : 0; };
   const double scale = std::max(size(a), size(b));
-  const double rounding = exact_tolerance * scale;
+  // Simulated means that should be 0 come out as rounding errors, which no relative test absorbs.
+  const bool simulated = form_ == Form::means && margin.evidence != Evidence::exact;
+  const double rounding = std::max(exact_tolerance * scale, simulated ? 1e-14 : 0);
   const Interval interval =
       margin.evidence == Evidence::exact ? Interval::point(a == b ? 0 : a - b) : margin.interval;
   finding_.tight = interval.lo >= -rounding && interval.hi <= rounding;

@@ -113,7 +113,9 @@ Interval range_of(const Expr& expr, const std::function<Interval(const Node&)>& 
   }
   if (is_unknown(*expr)) return leaf(*expr);
   const Interval a = range_of(expr->args[0], leaf);
-  return apply(expr->op, a, expr->args.size() > 1 ? range_of(expr->args[1], leaf) : a);
+  const Interval b = expr->args.size() > 1 ? range_of(expr->args[1], leaf) : a;
+  const double known = a.lo == a.hi && b.lo == b.hi ? apply(expr->op, a.lo, b.lo) : undefined;
+  return std::isnan(known) ? apply(expr->op, a, b) : Interval::point(known);
 }
 
 std::vector<double> values_on(const Expr& expr, const Trials& trials, std::size_t count) {

@@ -9,64 +9,109 @@
 namespace genbound {
 namespace {
 
-struct Rung {
-  double size;
-  Finding* finding;
-
-  const Estimate& need() const { return *finding->needed_constant; }
-};
-
-/// How far the series passes the tests of growth, in logarithms; negative if it fails one.
-template <class Low, class High>
-double growth_margin(const std::vector<Rung>& rungs, double constant, Low low, High high) {
-  if (rungs.size() < 3) return -infinity;
-  const auto log_ratio = [](double a, double b) {
-    // An overflow, or a negative bound, needs more than any constant.
-    if (a == infinity || b == infinity) return infinity;
-    return a > 0 ? std::log(a / std::max(b, 0.0)) : -infinity;
-  };
-  double margin = log_ratio(low(rungs.back().need()), refuting_multiple * constant);
-  // Growth that is levelling off passes over two steps, but not over the last one.
-  for (const Rung& earlier : std::span(rungs).last(3).first(2)) {
-    margin = std::min(margin, log_ratio(low(rungs.back().need()), high(earlier.need())) -
-                                  refuting_growth * std::log(rungs.back().size / earlier.size));
-  }
-  return margin;
-}
-
-void judge_series(std::vector<Rung> rungs, double constant, const Claim& claim) {
-  std::sort(rungs.begin(), rungs.end(),
-            [](const Rung& a, const Rung& b) { return a.size < b.size; });
-  const auto value = [](const Estimate& need) { return need.value; };
-  const bool refuted = growth_margin(
-                           rungs, constant, [](const Estimate& need) { return need.interval.lo; },
-                           [](const Estimate& need) { return need.interval.hi; }) > 0;
-  const double margin = growth_margin(rungs, constant, value, value);
-  std::vector<std::string> needs;
-  for (const Rung& rung : rungs) {
-    needs.push_back(
-        fmt::format("{} at {}={}", brief(rung.need().value), claim.along, brief(rung.size)));
-  }
-  for (const Rung& rung : rungs) {
-    Finding& finding = *rung.finding;
-    finding.score = std::isfinite(margin) ? margin / (1 + std::abs(margin)) : margin > 0 ? 1 : -1;
-    if (finding.verdict != Verdict::violated) continue;
-    if (refuted) {
-      finding.evidence = Evidence::asymptotic;  // that the growth goes on is an extrapolation
-      finding.note =
-          fmt::format("the {} that it needs grows: {}", claim.fit->constant, join(needs, ", "));
-    } else {
-      finding.verdict = Verdict::inconclusive;
-      finding.note = fmt::format(
-          "needs {} = {}, above the fitted {}; only a need that keeps growing "
-          "with {} refutes the claim",
-          claim.fit->constant, brief(rung.need().value), brief(constant), claim.along);
-    }
-  }
-}
-
 bool has_need(const Finding& finding) {
   return finding.verdict != Verdict::assumptions_unmet && finding.needed_constant && !finding.error;
+}
+
+/// The cells that differ only in size, from small to large, for the statement or its ablation.
+class Series {
+ public:
+  Series(ClaimResult& result, bool ablated) : result_(result), ablated_(ablated) {}
+
+  /// Returns false, adding nothing, if the cell has no needed constant.
+  bool add(std::size_t cell) {
+    if ((ablated_ && !result_.cells[cell].ablated) || !has_need(finding(cell))) return false;
+    cells_.push_back(cell);
+    std::sort(cells_.begin(), cells_.end(), [&](auto a, auto b) { return size(a) < size(b); });
+    return true;
+  }
+
+  /// How far the series passes the tests of growth, in logarithms; negative if it fails one.
+  /// If `cautious`, each need is taken at the unfavourable end of its interval.
+  double growth_margin(bool cautious) const {
+    if (cells_.size() < 3) return -infinity;
+    const auto log_ratio = [](double a, double b) {
+      // An overflow, or a negative bound, needs more than any constant.
+      if (a == infinity || b == infinity) return infinity;
+      return a > 0 ? std::log(a / std::max(b, 0.0)) : -infinity;
+    };
+    const std::size_t last = cells_.back();
+    const double reached = cautious ? need(last).interval.lo : need(last).value;
+    double margin = log_ratio(reached, refuting_multiple * constant());
+    for (const std::size_t earlier : std::span(cells_).last(3).first(2)) {
+      const double before = cautious ? need(earlier).interval.hi : need(earlier).value;
+      margin = std::min(margin, log_ratio(reached, before) -
+                                    refuting_growth * std::log(size(last) / size(earlier)));
+    }
+    return margin;
+  }
+
+  /// Adds a cell at a larger size, unless the other kind of series has added it already.
+  bool extend(const TestCell& test) {
+    const CellPlan plan = result_.cells[cells_.back()].plan;
+    if (plan.is_extension) return true;
+    Block block = plan.block;
+    block.set({plan.axis, {number(extension_factor * size(cells_.back()))}});
+    auto cell = test(block);
+    if (!cell) return false;
+    cell->plan.is_extension = true;
+    result_.cells.push_back(std::move(*cell));
+    return add(result_.cells.size() - 1);
+  }
+
+  void judge(bool refuted) {
+    const Claim& claim = result_.claim;
+    const double margin = growth_margin(false);
+    std::vector<std::string> needs;
+    needs.reserve(cells_.size());
+    for (const std::size_t cell : cells_) {
+      needs.push_back(
+          fmt::format("{} at {}={}", brief(need(cell).value), claim.along, brief(size(cell))));
+    }
+    for (const std::size_t cell : cells_) {
+      Finding& found = finding(cell);
+      found.score = std::isfinite(margin) ? margin / (1 + std::abs(margin)) : margin > 0 ? 1 : -1;
+      if (found.verdict != Verdict::violated) continue;
+      if (refuted) {
+        found.evidence = Evidence::asymptotic;  // that the growth goes on is an extrapolation
+        found.note =
+            fmt::format("the {} that it needs grows: {}", claim.fit->constant, join(needs, ", "));
+      } else {
+        found.verdict = Verdict::inconclusive;
+        found.note = fmt::format(
+            "needs {} = {}, above the fitted {}; only a need that keeps growing with {} refutes "
+            "the claim",
+            claim.fit->constant, brief(need(cell).value), brief(constant()), claim.along);
+      }
+    }
+  }
+
+ private:
+  Finding& finding(std::size_t cell) const {
+    return ablated_ ? *result_.cells[cell].ablated : result_.cells[cell].finding;
+  }
+  const Estimate& need(std::size_t cell) const { return *finding(cell).needed_constant; }
+  double size(std::size_t cell) const {
+    return result_.cells[cell].parameters.number(result_.claim.along);
+  }
+  double constant() const {
+    return ablated_ ? result_.fit->ablated_constant : result_.fit->constant;
+  }
+
+  ClaimResult& result_;
+  bool ablated_;
+  std::vector<std::size_t> cells_;
+};
+
+std::map<std::string, Series> series_of(ClaimResult& result, bool ablated) {
+  std::map<std::string, Series> all;
+  for (std::size_t c = 0; c < result.cells.size(); ++c) {
+    const CellResult& cell = result.cells[c];
+    const bool swept = cell.plan.axis == result.claim.along;
+    all.try_emplace(swept ? cell.plan.series : cell.parameters.text(), result, ablated)
+        .first->second.add(c);
+  }
+  return all;
 }
 
 }  // namespace
@@ -83,21 +128,18 @@ FitResult fit_constants(std::vector<CellResult> cells) {
   return fit;
 }
 
-void judge_growth(ClaimResult& result) {
+void judge_growth(ClaimResult& result, const TestCell& test) {
+  // One refuting series is enough, and each extension is costly.
+  std::map<std::pair<bool, std::string>, bool> refuted;
   for (const bool ablated : {false, true}) {
-    std::map<std::string, std::vector<Rung>> series;
-    for (CellResult& cell : result.cells) {
-      if (ablated && !cell.ablated) continue;
-      Finding& finding = ablated ? *cell.ablated : cell.finding;
-      if (!has_need(finding)) continue;
-      const bool swept = cell.plan.axis == result.claim.along;
-      series[swept ? cell.plan.series : cell.parameters.text()].push_back(
-          {cell.parameters.number(result.claim.along), &finding});
+    for (auto& [name, series] : series_of(result, ablated)) {
+      refuted[{ablated, name}] =
+          series.growth_margin(true) > 0 && series.extend(test) && series.growth_margin(true) > 0;
+      if (refuted[{ablated, name}]) break;
     }
-    for (auto& [name, rungs] : series) {
-      judge_series(std::move(rungs), ablated ? result.fit->ablated_constant : result.fit->constant,
-                   result.claim);
-    }
+  }
+  for (const bool ablated : {false, true}) {
+    for (auto& [name, series] : series_of(result, ablated)) series.judge(refuted[{ablated, name}]);
   }
 }
 

@@ -53,6 +53,9 @@ class CellSolver {
       value = value_of_key(name, chosen_.contains(name) ? chosen_.at(name) : claim_.let.at(name));
     } else if (const Value* fallback = defaults_.find(name)) {
       value = *fallback;
+    } else if (spec_of(claim_, name) != nullptr) {
+      fail<NotApplicable>("its grid uses {}, which describes the synthetic data, not a table",
+                          name);
     } else if (const auto constant = universal_constant(name)) {
       value = *constant;
     } else {
@@ -118,17 +121,19 @@ void add_cells(const Claim& claim, const Block& block, const Parameters& default
   std::vector<std::size_t> position(block.axes.size());
   do {
     Definitions chosen;
+    Block single;
     std::vector<std::string> series;
     for (std::size_t a = 0; a < position.size(); ++a) {
       const auto& [name, values] = block.axes[a];
       chosen[name] = values[position[a]];
-      if (name != axis) series.push_back(to_text(Axis{name, {chosen[name]}}));
+      single.axes.push_back({name, {chosen[name]}});
+      if (name != axis) series.push_back(to_text(single.axes.back()));
     }
     CellSolver solver(claim, defaults, chosen);
     Parameters values;
     for (const Axis& key : block.axes)
       values.set(key.name, solver.value_of_key(key.name, chosen[key.name]));
-    cells.push_back({{values}, axis, join(series, ", ")});
+    cells.push_back({{values}, axis, join(series, ", "), single});
   } while (advance(position, block));
 }
 

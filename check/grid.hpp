@@ -15,6 +15,10 @@ struct CellPlan {
   /// Cells of one series differ only along `axis`, which is empty if nothing is swept.
   std::string axis;
   std::string series;
+  /// The cell as it was written, with one value for each axis.
+  Block block;
+  /// Whether it was added to follow a growing constant further.
+  bool is_extension = false;
 };
 
 struct GridChoice {

@@ -103,6 +103,7 @@ std::optional<ClaimResult> Prober::run(const Candidate& candidate, const Schedul
                                        double work) {
   claim_.grid = {space_.block(candidate)};
   settings_.schedule = schedule;
+  settings_.extends_series = schedule.max_trials > schedule.first_look;
   settings_.work_limit = settings_.enumeration_limit = work;
   try {
     return std::move(verify({claim_}, settings_).claims[0]);
@@ -160,8 +161,10 @@ bool Prober::screens_as_violated(const Candidate& candidate) {
   const double cost = cost_of(candidate);
   const auto result = run(candidate, {.max_trials = screening_trials}, screening_work);
   screening_score_ = result ? std::min(score_of(*result), 0.0) : -infinity;
-  if (screening_score_ > -infinity)
-    work_ += cost * static_cast<double>(result->cells.back().finding.trials);
+  if (screening_score_ > -infinity) {
+    const bool extended = result->cells.back().plan.is_extension;
+    work_ += cost * static_cast<double>(result->cells.back().finding.trials) * (extended ? 16 : 1);
+  }
   return screened_[candidate] = result && result->verdict() == Verdict::violated;
 }
 

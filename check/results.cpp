@@ -62,8 +62,8 @@ const CellResult* ClaimResult::leading_cell() const {
     const double plain = finding.failure ? finding.margin.value : finding.score;
     const double score = broken ? plain : finding.score;
     return std::tuple(finding.verdict == overall, !cell.vacuous,
-                      broken && finding.evidence == Evidence::exact,
-                      std::isnan(needed) ? 0 : needed, std::isnan(score) ? -infinity : score);
+                      broken && finding.evidence == Evidence::exact, !cell.plan.is_extension,
+                      std::isfinite(needed) ? needed : 0, std::isnan(score) ? -infinity : score);
   };
   const auto best = std::max_element(
       cells.begin(), cells.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });

@@ -33,6 +33,8 @@ struct Settings {
   /// the preset's), and for one exact sum.
   std::optional<double> work_limit;
   double enumeration_limit = 2e9;
+  /// Without this, no fitted constant is ever refuted.
+  bool extends_series = true;
   ProgressSink progress;
 };
 

@@ -133,7 +133,8 @@ bool Statistic::is_heavy_tailed() const {
 }
 
 Estimate Statistic::mean(double alpha, bool student) const {
-  if (exact_) return Estimate::exactly(tally_.weighted_sum);
+  if (exact_)
+    return Estimate::exactly(event_ ? std::min(tally_.weighted_sum, 1.0) : tally_.weighted_sum);
   if (non_finite() > 0) {
     const double value = (tally_.not_numbers > 0 ? undefined : 0) +
                          (tally_.plus_infinities > 0 ? infinity : 0) -

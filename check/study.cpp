@@ -51,6 +51,12 @@ std::size_t Study::tests() const {
   return total;
 }
 
+double Study::cost() const {
+  double total = 0;
+  for (const auto& [parameters, point] : points_) total += point ? point->simulation->cost() : 0;
+  return total;
+}
+
 /// A preset promises each cell some work, and gives more to each if there are few.
 double Study::work_limit() {
   if (settings_.work_limit) return *settings_.work_limit;

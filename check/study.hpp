@@ -18,6 +18,8 @@ class Study {
 
   /// M: the tests among which the error budget is divided.
   std::size_t tests() const;
+  /// The cost of one trial of every cell.
+  double cost() const;
   void run(double alpha);
 
   std::vector<CellResult> results(std::size_t claim) const;

@@ -64,6 +64,29 @@ std::vector<std::optional<FitResult>> fit_all(const std::vector<Claim>& claims, 
   return fits;
 }
 
+/// A cell beyond the grid, at the error level of the others. Its verdict can only support an
+/// extrapolation, so it takes nothing from the budget.
+std::optional<CellResult> test_extension(const Claim& claim, const Block& block,
+                                         Constants constants, Settings settings, double alpha) {
+  constexpr std::uint64_t trials = 512;
+  constexpr double most_work = 1e11;
+  if (!settings.extends_series) return std::nullopt;
+  settings.schedule = Schedule::single_look(trials);
+  Study study(settings, "");
+  try {
+    study.add(claim, expand(claim, {block}, {Preset::quick, settings.table}), constants);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // this series has no larger size, or none that fits in memory
+  }
+  if (study.cost() * trials > most_work || study.results(0).empty()) return std::nullopt;
+  study.run(alpha);
+  return study.results(0)[0];
+}
+
+Constants constants_of(const std::optional<FitResult>& fit) {
+  return fit ? Constants{fit->constant, fit->ablated_constant} : Constants{};
+}
+
 }  // namespace
 
 FitResult fit_claim(const Claim& claim, const Settings& settings) {
@@ -84,8 +107,7 @@ Verification verify(const std::vector<Claim>& claims, const Settings& settings) 
   auto fits = fit_all(claims, settings);
   Study study(settings, "");
   for (std::size_t c = 0; c < claims.size(); ++c) {
-    study.add(claims[c], plans[c],
-              fits[c] ? Constants{fits[c]->constant, fits[c]->ablated_constant} : Constants{});
+    study.add(claims[c], plans[c], constants_of(fits[c]));
   }
   run.tests = study.tests();
   study.run(settings.alpha);
@@ -95,7 +117,12 @@ Verification verify(const std::vector<Claim>& claims, const Settings& settings) 
     result.cells = study.results(c);
     result.notes.insert(result.notes.end(), study.notes(c).begin(), study.notes(c).end());
     result.fit = std::move(fits[c]);
-    if (result.fit) judge_growth(result);
+    if (result.fit) {
+      judge_growth(result, [&](const Block& block) {
+        return test_extension(claims[c], block, constants_of(result.fit), settings,
+                              settings.alpha / static_cast<double>(run.tests));
+      });
+    }
     if (result.cells.empty() && result.own_grid) {
       fail("claim {}: no cell can be tested: {}", claims[c].id, join(result.notes, "; "));
     }

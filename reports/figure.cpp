@@ -103,14 +103,14 @@ std::string panel_script(const Figure& figure, const Panel& panel, std::size_t& 
     const std::string source = fmt::format("'{}.dat' index {}", figure.name, block++);
     const std::string_view style = styles.at(static_cast<std::size_t>(series.style));
     const bool joined = !panel.separate && series.style != Series::Style::limit;
-    plots.push_back(fmt::format("{} using 1:2 with {} {} lw 1.6 ps 0.7 title {}", source,
-                                joined ? "linespoints" : "points", style, quoted(series.label)));
     if (std::any_of(series.points.begin(), series.points.end(),
                     [](const PlotPoint& p) { return p.lo < p.hi; })) {
       plots.push_back(
           fmt::format("{} using 1:2:($3 > {:e} ? $3 : {:e}):4 with yerrorbars {} ps 0 notitle",
                       source, y.lo, y.lo, style));
     }
+    plots.push_back(fmt::format("{} using 1:2 with {} {} lw 1.6 ps 0.9 title {}", source,
+                                joined ? "linespoints" : "points", style, quoted(series.label)));
   }
   return script + "plot " + join(plots, ", \\\n     ") + '\n';
 }
@@ -146,7 +146,8 @@ set encoding utf8
 set border 3 lc rgb '#444444'
 set tics nomirror out scale 0.6, 0
 set grid ytics lc rgb '#dddddd' lw 0.6 dt 1
-set key below horizontal Left reverse samplen 2
+set key below horizontal Left reverse samplen 2 height 0.7
+set pointintervalbox 0
 set format y '%g'
 set ylabel {y_label}
 do for [pass = 1:(strstrt(GPVAL_TERMINALS, 'pdfcairo') ? 2 : 1)] {{

@@ -16,6 +16,17 @@ double product_of_ends(double a, double b) {
   return a == 0 || b == 0 ? 0 : a * b;
 }
 
+/// The range of a sine wave that has these values at the ends of x, and a crest at `crest`.
+Interval wave(Interval x, double at_lo, double at_hi, double crest) {
+  using std::numbers::pi;
+  if (!x.bounded()) return {-1, 1};
+  const auto reaches = [&](double phase) {
+    return phase + 2 * pi * std::ceil((x.lo - phase) / (2 * pi)) <= x.hi;
+  };
+  return {reaches(crest + pi) ? -1 : std::min(at_lo, at_hi),
+          reaches(crest) ? 1 : std::max(at_lo, at_hi)};
+}
+
 Interval positive_part(Interval x) {
   return {std::max(x.lo, 0.0), x.hi};
 }
@@ -91,17 +102,11 @@ Interval pow(Interval base, Interval exponent) {
 }
 
 Interval cos(Interval x) {
-  using std::numbers::pi;
-  if (!x.bounded()) return {-1, 1};
-  const auto reaches = [&](double phase) {
-    return phase + 2 * pi * std::ceil((x.lo - phase) / (2 * pi)) <= x.hi;
-  };
-  return {reaches(pi) ? -1 : std::min(std::cos(x.lo), std::cos(x.hi)),
-          reaches(0) ? 1 : std::max(std::cos(x.lo), std::cos(x.hi))};
+  return wave(x, std::cos(x.lo), std::cos(x.hi), 0);
 }
 
 Interval sin(Interval x) {
-  return cos(x - Interval::point(std::numbers::pi / 2));
+  return wave(x, std::sin(x.lo), std::sin(x.hi), std::numbers::pi / 2);
 }
 
 }  // namespace interval

@@ -116,7 +116,9 @@ Outcome run_explicit(const Problem& p, bool iterate, Draws& draws, SpectralFilte
   const VectorXd filtered =
       VectorXd::Map(filter.weights().data(), index(p.n)).cwiseProduct(u.transpose() * sample.noise);
   const double miss = (x.transpose() * (u * filtered) - on_noise).norm();
-  o.gd_error = miss == 0 ? 0 : miss / on_noise.norm();
+  // θ can be 0, as when a row is drawn twice with opposite signs; one step's reach is never.
+  const double reach = p.eta / static_cast<double>(p.n) * x.norm() * sample.noise.norm();
+  o.gd_error = miss == 0 ? 0 : miss / std::max(on_noise.norm(), reach);
   return o;
 }
 

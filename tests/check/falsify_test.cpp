@@ -1,0 +1,81 @@
+#include "check/falsify.hpp"
+
+#include "check/catalogue.hpp"
+#include "check/claim_file.hpp"
+#include "check/sentence.hpp"
+#include "io/files.hpp"
+#include "tests/support.hpp"
+
+using namespace genbound;
+using namespace genbound::test;
+
+namespace {
+
+Claim builtin(const std::string& id) {
+  return select_claims(builtin_claims(), {id})[0];
+}
+
+}  // namespace
+
+TEST_CASE("The known counterexamples are found, and small", "[check]") {
+  // The limits are those of the counterexamples found by hand, as a product of the sizes.
+  const auto [id, largest] =
+      GENERATE(table<std::string, double>({{"online.theorem-1", 2},
+                                           {"online.corollary-1", 100 * 40 * 170},
+                                           {"sgd.lemma-a6", 4},
+                                           {"sgd.eq-16", 1},
+                                           {"sgld.eq-63", 4},
+                                           {"linear.eq-83", 64},
+                                           {"linear.theorem-4.7", 256 * 4096 * 16}}));
+  INFO(id);
+  const Falsification result = falsify(builtin(id), {}, {});
+  REQUIRE(result.found);
+  const Parameters& found = result.witness->result.leading_cell()->parameters;
+  double size = 1;
+  for (const char* key : {"n", "d", "steps", "cells", "batch"})
+    size *= found.find(key) != nullptr ? found.number(key) : 1;
+  CHECK(size <= largest);
+}
+
+TEST_CASE("Planted mutations of true bounds are caught", "[check]") {
+  for (Claim mutation :
+       parse_claims(read_text(source_file("tests/fixtures/mutations.toml")), "mutations.toml")) {
+    INFO(mutation.id);
+    CHECK(verify({mutation}, {}).claims[0].verdict() == Verdict::violated);
+    mutation.grid.clear();
+    CHECK(falsify(mutation, {}, {}).found);
+  }
+}
+
+TEST_CASE("A true bound yields its tightest point, never a claim of truth", "[check]") {
+  const Falsification result =
+      falsify(builtin(GENERATE("classic.chernoff-kl", "sgd.lemma-a6-corrected")), {}, {1500});
+  CHECK_FALSE(result.found);
+  CHECK(result.witness->result.tightness().value > 0.9);
+  CHECK_HAS(describe(result), "None found");
+  CHECK_FALSE(has(describe(result), "true"));
+}
+
+TEST_CASE("Lucky readings on a boundary are not confirmed", "[check]") {
+  const Claim boundary =
+      claim("control", "statement = 'P[coin] <= p'\nsearch = { p = [0.01, 0.9] }");
+  for (std::uint64_t seed = 1; seed <= 3; ++seed)
+    CHECK_FALSE(falsify(boundary, {.seed = seed}, {1000}).found);
+}
+
+TEST_CASE("The search keeps to the assumptions", "[check]") {
+  const std::string bound = "statement = 'P[coin] <= 0.5'\nsearch = { p = [0.01, 1.0] }\n";
+  CHECK(falsify(claim("control", bound), {}, {200}).found);
+  CHECK_FALSE(falsify(claim("control", bound + "assume = ['E[coin] <= 0.4']"), {}, {200}).found);
+  CHECK_FALSE(falsify(claim("control", bound + "assume = ['p > 2']"), {}, {200}).witness);
+  CHECK_FAILS(falsify(claim("control", "statement = 'P[coin] <= 0.5'"), {}, {}),
+              "no ranges to search");
+}
+
+TEST_CASE("A second search says whether the bound is ever informative", "[check]") {
+  const std::string bound = "statement = 'E[coin] <= p + 0.3'\ntrivial = '0.5'\n";
+  CHECK(falsify(claim("control", bound + "search = { p = [0.01, 1.0] }"), {}, {200}).informative ==
+        true);
+  CHECK(falsify(claim("control", bound + "search = { p = [0.25, 1.0] }"), {}, {200}).informative ==
+        false);
+}

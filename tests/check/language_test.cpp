@@ -1,0 +1,93 @@
+#include "check/algebra.hpp"
+#include "check/evaluate.hpp"
+#include "check/parser.hpp"
+#include "tests/support.hpp"
+
+using namespace genbound;
+
+namespace {
+
+Expr read(const std::string& text) {
+  return parse({text, "here"});
+}
+
+double value(const std::string& text) {
+  return fold(read(text))->value;
+}
+
+Expr random_expression(Draws& draws, int depth) {
+  const OpInfo& op = operators()[draws.word() % operators().size()];
+  if (depth == 0 || op.syntax == Syntax::leaf || op.syntax == Syntax::bracket) {
+    return draws.word() % 2 == 0 ? number(std::round(30 * draws.uniform()) / 8)
+                                 : make({.op = Op::column, .text = "x"});
+  }
+  std::vector<Expr> args{random_expression(draws, depth - 1)};
+  if (op.syntax == Syntax::infix || op.op == Op::min || op.op == Op::max)
+    args.push_back(random_expression(draws, depth - 1));
+  return make(op.op, args);
+}
+
+}  // namespace
+
+TEST_CASE("Operators bind as in mathematics", "[check]") {
+  CHECK(value("1 + 2 * 3 - 4 / 8") == 6.5);
+  CHECK(value("-2^2") == -4);
+  CHECK(value("2^3^2") == 512);
+  CHECK(value("2^-1 * 4") == 2);
+  CHECK(value("8 / 4 / 2 - 1 - 1") == -1);
+  CHECK(value("1 < 2 or 1 > 2 and 3 < 2") == 1);
+  CHECK(value("not 1 > 2 and 2 ≤ 2") == 1);
+  CHECK(value("max(1, 5e-1, 3) + min(.5, 2) + abs(−2) + sqrt(9) + log(exp(2)) + cos(0) + sin(0)") ==
+        Approx(11.5));
+}
+
+TEST_CASE("Ties within rounding are equal, and the undefined stays undefined", "[check]") {
+  CHECK(value("0.1 + 0.2 > 0.3") == 0);
+  CHECK(value("0.1 + 0.2 <= 0.3") == 1);
+  CHECK(value("0.3 + 1e-11 > 0.3") == 1);
+  CHECK(std::isnan(value("0 / 0 < 1")));
+  CHECK(std::isnan(value("max(1, sqrt(-1))")));
+}
+
+TEST_CASE("A syntax error is pointed at", "[check]") {
+  CHECK_FAILS(read("E[gap] <= 2 * * n"),
+              "here, column 15: expected a number, a name or '(' before '*'\n  E[gap] <= 2 * * n\n "
+              "               ^");
+  CHECK_FAILS(read("E[gap <= 1"), "expected ']', but the text ends");
+  CHECK_FAILS(read("2 n"), "expected an operator");
+  CHECK_FAILS(read("a < b < c"), "do not chain");
+  CHECK_FAILS(read("a = b"), "comparisons are");
+  CHECK_FAILS(read("sqr(2)"), "did you mean 'sqrt'?");
+  CHECK_FAILS(read("E(gap)"), "write E[...]");
+  CHECK_FAILS(read(std::string(100000, '(')), "the limit is 200 levels");
+  CHECK_FAILS(read(std::string(100000, '-') + '1'), "the limit is 200 levels");
+}
+
+TEST_CASE("A tiny allowed failure is not lost to rounding", "[check]") {
+  CHECK(complement(read("(1 - 1e-30) * (1 - 2e-30)")) == Approx(3e-30));
+  CHECK(complement(read("(1 - 1e-40)^2")) == Approx(2e-40));
+  CHECK(complement(read("max(0, 1 - 5e-25)")) == Approx(5e-25));
+  CHECK(complement(read("(1 - 1.9) * (1 - 1.5)")) == Approx(0.55));
+}
+
+TEST_CASE("Printing, trials, intervals and complements agree on random expressions", "[check]") {
+  Draws draws({9, 0}, 0);
+  Trials trials(1, 0, 1);
+  for (int i = 0; i < 3000; ++i) {
+    const Expr expr = random_expression(draws, 4);
+    const double x = trials.column(0)[0] = 2 * draws.normal();
+    const double expected = value_of(expr, [x](const Node&) { return x; });
+    bool finite = true;
+    walk(expr, [&](const Node& node) {
+      finite = finite && std::abs(value_of(make(node), [x](const Node&) { return x; })) < 1e6;
+    });
+    if (!finite) continue;
+    CAPTURE(to_text(expr), x);
+    const Expr again = read(to_text(expr));
+    REQUIRE(value_of(again, [x](const Node&) { return x; }) == expected);
+    REQUIRE(values_on(expr, trials, 1)[0] == expected);
+    REQUIRE(complement(with_constant(again, x)) == Approx(1 - expected).margin(1e-9));
+    const Interval range = range_of(expr, [x](const Node&) { return Interval{x - 0.3, x + 0.1}; });
+    REQUIRE((range + Interval::around(0, 1e-9)).contains(expected));
+  }
+}
