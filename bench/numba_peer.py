@@ -111,7 +111,9 @@ def sgld(rng: Generator, trials: int) -> Array:
                     grad_sum += slope * slope
                     var_sum += (slope * slope + other * other) / 2 - slope * other * overlap
         for run in range(3):
-            out[trial, run] = (1.0 if run == 1 else np.cos(s)) * (1 - np.prod(np.cos(scales * v[run])))
+            out[trial, run] = (1.0 if run == 1 else np.cos(s)) * (
+                1 - np.prod(np.cos(scales * v[run]))
+            )
         out[trial, 3] = np.mean(1 - np.cos(x[:n] @ v[0] - noise[0, :n]))
         out[trial, 4:] = grad_sum, var_sum, np.sum((v[2] - v[3]) ** 2)
     return out

@@ -48,7 +48,9 @@ def time_peer(name: str, trials: int, ours: dict[str, Any]) -> float:
         quantity = ours["quantities"][column]
         error = np.hypot(quantity["se"], values.std() / np.sqrt(trials))
         if abs(values.mean() - quantity["mean"]) > 5 * error:
-            raise SystemExit(f"{name}: the peer's {column} is {values.mean()}, not {quantity['mean']}")
+            raise SystemExit(
+                f"{name}: the peer's {column} is {values.mean()}, not {quantity['mean']}"
+            )
     return rate
 
 

@@ -142,8 +142,14 @@ void add_features(Dataset& data, Column column) {
     const std::vector<double> codes = distinct(column.values, data.rows);
     require_memory(8.0 * static_cast<double>(data.rows * (data.features.size() + codes.size())),
                    fmt::format("{}, with the categories of '{}',", data.source, column.name));
+    // Listing them shows a category that is only a misspelling of another.
+    std::vector<std::string> levels;
+    levels.reserve(codes.size());
+    for (const double code : codes) levels.push_back(column.levels[static_cast<std::size_t>(code)]);
+    data.notes.push_back(fmt::format("column '{}' has {} categories: {}", column.name,
+                                     levels.size(), shorten(join(levels, ", "), 120)));
     for (std::size_t level = 1; level < codes.size(); ++level) {
-      Feature indicator{column.name + "=" + column.levels[static_cast<std::size_t>(codes[level])]};
+      Feature indicator{column.name + "=" + levels[level]};
       for (const double code : column.values)
         indicator.values.push_back(code == codes[level] ? 1 : 0);
       data.features.push_back(std::move(indicator));

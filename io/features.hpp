@@ -24,7 +24,7 @@ struct Dataset {
   Categories classes;
   std::size_t rows = 0;
   std::size_t dropped_rows = 0;
-  /// What was left out, and why.
+  /// What was left out and why, and how text was read.
   std::vector<std::string> notes;
 };
 

@@ -58,7 +58,7 @@ Table::Table(std::string text, std::string source, DecimalMark mark)
 void Table::add_row(const std::vector<std::string_view>& fields, std::size_t line) {
   const std::size_t width = names_.size();
   if (fields.size() != width) {
-    if (fields[0].starts_with('#')) return;
+    if (fields[0].starts_with('#') || fields[0] == "```") return;  // a comment, or a code fence
     const auto filled = [](std::string_view field) { return !field.empty(); };
     const auto named = [](const std::string& name) { return !name.empty(); };
     const auto common = static_cast<std::ptrdiff_t>(std::min(width, fields.size()));

@@ -128,6 +128,7 @@ class Linear : public SimulationOf<Outcome> {
     define(&Outcome::excess_sig, {"excess_sig", "the same on the signal labels", loss});
     define(&Outcome::excess_noi, {"excess_noi", "the same on the noise labels", loss});
     define(&Outcome::train_loss, {"train_loss", "final training loss on the data", loss});
+    define(&Outcome::train_noi, {"train_noi", "the same on the noise labels: s²·mean q²", loss});
     define(&Outcome::test_loss, {"test_loss", "excess + s²", loss});
     define(&Outcome::gap, {"gap", "test_loss − train_loss"});
     define(&Outcome::fit_sig, {"fit_sig", "1 − final/initial training loss, on the signal", fit});

@@ -40,7 +40,7 @@ struct Spectrum {
 };
 
 struct Outcome {
-  double excess, excess_sig, excess_noi, train_loss, test_loss, gap;
+  double excess, excess_sig, excess_noi, train_loss, train_noi, test_loss, gap;
   double fit_sig, fit_noi, ref_alpha, ref_beta, ref_beta_limit;
   double filter_sq, mu_min, mu_max, head;
   double excess_drawn, excess_noi_drawn, train_noi_drawn, fit_noi_drawn;

@@ -108,7 +108,8 @@ inline Outcome SpectralFilter::score_inline(const Spectrum& s) {
   o.excess_drawn = excess_of(s, labels_, true);
   o.excess_noi_drawn = excess_of(s, s.noise, false);
   o.test_loss = o.excess + p_.noise * p_.noise;
-  o.train_loss = (total(left, signal) + noise_scale * total(left, noise)) / size;
+  o.train_noi = noise_scale * total(left, noise) / size;
+  o.train_loss = total(left, signal) / size + o.train_noi;
   o.train_noi_drawn = total(left, drawn_noise) / size;
   o.gap = o.test_loss - o.train_loss;
   o.fit_noi = average(fitted, noise);
