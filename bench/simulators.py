@@ -19,24 +19,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the comparison is per thread
 
 import numpy as np
 from numba_peer import PEERS
+from peak_memory import run_with_peak
 
 
 def simulate(genbound: Path, name: str, trials: int, threads: int) -> dict[str, Any]:
     command = [str(genbound), "simulate", name, "--trials", str(trials), "--threads", str(threads)]
     result: dict[str, Any] = json.loads(subprocess.check_output([*command, "--json"]))
     return result
-
-
-def peak_memory_mib(genbound: Path, name: str, trials: int) -> float:
-    """Polls the kernel's high-water mark, since a child's rusage starts from its parent's."""
-    command = [str(genbound), "simulate", name, "--trials", str(trials)]
-    peak = 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
-                peak = int(line.split()[1]) if line.startswith("VmHWM") else peak
-            time.sleep(0.002)
-    return peak / 1024
 
 
 def time_peer(name: str, trials: int, ours: dict[str, Any]) -> float:
@@ -66,7 +55,8 @@ def measure(genbound: Path, name: str, rounds: int, seconds: float) -> tuple[flo
         rates = alone["trials_per_second"], paired["trials_per_second"]
         samples.append((time_peer(name, peer_trials, alone), *rates))
     peer, one, two = (statistics.median(column) for column in zip(*samples, strict=True))
-    memory = [peak_memory_mib(genbound, name, count) for count in (trials // 2, 5 * trials)]
+    command = [str(genbound), "simulate", name, "--trials"]
+    memory = [run_with_peak([*command, str(count)]) for count in (trials // 2, 5 * trials)]
     return one / peer, (
         f"| {name} | {peer:,.0f} | {one:,.0f} | {one / peer:.1f} | {two / one:.2f} "
         f"| {memory[0]:.0f}, {memory[1]:.0f} |"

@@ -139,19 +139,45 @@ double linear_mean(const Expr& expr, std::span<const double> column_means) {
   return mean;
 }
 
+Expr magnitude(const Expr& expr, double least) {
+  const auto& args = expr->args;
+  if (expr->op == Op::mean) {
+    double constant = 0;
+    Terms parts;
+    split_linear(fold(args[0]), 1, constant, parts);
+    for (auto& [weight, part] : parts) {
+      const Expr mean = make({.op = Op::mean, .args = {part}, .index = expr->index});
+      part = make(Op::max, {make(Op::abs, {mean}), number(part->op == Op::column ? least : 0)});
+      weight = std::abs(weight);
+    }
+    return sum_of_terms(parts, std::abs(constant));
+  }
+  switch (expr->op) {
+    case Op::negate:
+    case Op::abs: return magnitude(args[0], least);
+    case Op::add:
+    case Op::subtract: return make(Op::add, {magnitude(args[0], least), magnitude(args[1], least)});
+    case Op::multiply:
+      return make(Op::multiply, {magnitude(args[0], least), magnitude(args[1], least)});
+    case Op::divide: return make(Op::divide, {magnitude(args[0], least), make(Op::abs, {args[1]})});
+    default: return make(Op::abs, {expr});
+  }
+}
+
 Expr with_constant(const Expr& expr, double value) {
   if (expr->op == Op::name) return number(value);
   return map_args(expr, [value](const Expr& arg) { return with_constant(arg, value); });
 }
 
-bool is_affine_in_constant(const Expr& expr) {
-  if (expr->op == Op::name || !contains(expr, Op::name)) return true;
+bool is_affine(const Expr& expr, Op leaf) {
+  if (expr->op == leaf || !contains(expr, leaf)) return true;
   const auto& args = expr->args;
-  const auto free = [&](std::size_t arg) { return !contains(args[arg], Op::name); };
+  const auto free = [&](std::size_t arg) { return !contains(args[arg], leaf); };
   const bool linear = expr->op == Op::add || expr->op == Op::subtract || expr->op == Op::negate ||
                       expr->op == Op::mean || (expr->op == Op::divide && free(1)) ||
                       (expr->op == Op::multiply && (free(0) || free(1)));
-  return linear && std::all_of(args.begin(), args.end(), is_affine_in_constant);
+  return linear && std::all_of(args.begin(), args.end(),
+                               [leaf](const Expr& arg) { return is_affine(arg, leaf); });
 }
 
 }  // namespace genbound

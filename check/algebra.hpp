@@ -26,9 +26,13 @@ std::optional<Fraction> as_fraction(const Expr& expr);
 /// The mean of a per-trial expression that is linear in quantities with known means; else NaN.
 double linear_mean(const Expr& expr, std::span<const double> column_means);
 
+/// The size of the terms that an expression adds up, which bounds what cancellation leaves of their
+/// rounding. Each quantity counts as at least `least`, for the cancellation inside a simulator.
+Expr magnitude(const Expr& expr, double least);
+
 /// With `value` in place of each name. After binding, only a fitted constant is still a name.
 Expr with_constant(const Expr& expr, double value);
-/// Whether the expression is a + b·c in that constant c.
-bool is_affine_in_constant(const Expr& expr);
+/// Whether the expression is a + b·x in its leaves x of this kind.
+bool is_affine(const Expr& expr, Op leaf);
 
 }  // namespace genbound

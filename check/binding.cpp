@@ -82,7 +82,8 @@ class Binder {
       fail_at(expr->place, "a mean cannot stand inside another mean or a probability");
     }
     if (expr->op != Op::mean && !is_event(inner, simulation())) {
-      fail_at(expr->args[0]->place, "expected a condition here, such as gap < 0.1");
+      fail_at(expr->args[0]->place,
+              "expected a condition here, such as x < 0.1, or x == 1 for zeros and ones");
     }
     const Op op = expr->op == Op::always ? Op::always : Op::mean;
     return make({.op = op, .args = {inner}, .place = expr->place, .index = at_});

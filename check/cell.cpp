@@ -69,7 +69,8 @@ void Cell::add_gates(std::size_t index, const Expr& bound, const ComparisonOptio
     add_gates(index, args[is_true(args[known]) ? known : 1 - known], options);
   } else if (bound->op == Op::always ||
              (is_comparison(bound->op) && bound->op != Op::not_equal && args[0]->op != Op::text)) {
-    gates_.push_back({index, std::make_unique<Comparison>(bound, scopes_, options)});
+    gates_.push_back({index});
+    gates_.back().comparison = std::make_unique<Comparison>(bound, scopes_, options);
   } else if (!is_estimated(bound)) {
     gates_.push_back({index, nullptr, decided(is_true(bound))});
   } else {

@@ -266,11 +266,12 @@ class ClaimReader {
     claim_.quick_student_gates = one_of("quick_gates", {"student"}) == "student";
     if (entry_.contains("along")) claim_.along = text("along");
     const ParameterSpec* along = find_named(claim_.simulator->parameters, claim_.along);
-    const bool numeric = along != nullptr ? along->domain.choices.empty()
-                                          : !claim_.fit && claim_.has_key(claim_.along);
+    const bool numeric =
+        along != nullptr ? along->domain.choices.empty() : claim_.has_key(claim_.along);
     if (!numeric && (entry_.contains("along") || claim_.fit || claim_.has_slope())) {
-      file_.fail_on(entry_.source(),
-                    fmt::format("along must name a numeric parameter, not '{}'", claim_.along));
+      file_.fail_on(
+          entry_.source(),
+          fmt::format("along must name a numeric parameter or a let name, not '{}'", claim_.along));
     }
   }
 

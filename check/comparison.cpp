@@ -4,6 +4,7 @@
 
 #include "check/algebra.hpp"
 #include "check/evaluate.hpp"
+#include "io/error.hpp"
 #include "theory/confidence.hpp"
 #include "theory/tolerance.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 /// A statement about every draw is tried on this many, if the budget allows.
 constexpr std::uint64_t draws_to_watch = 4096;
 constexpr double smallest_probability = 1e-300;
+/// The relative error of a long sum.
+constexpr double cancellation = 1e-13;
 
 struct Sides {
   Expr smaller;
@@ -67,10 +70,10 @@ void check_statement(const Expr& bound) {
   if (!contains(bound, Op::name)) return;
   const Expr inequality = fitted_inequality(bound);
   if (!inequality || contains(sides_of(inequality).smaller, Op::name) ||
-      !is_affine_in_constant(sides_of(inequality).larger)) {
+      !is_affine(sides_of(inequality).larger, Op::name)) {
     fail_at(bound->place,
-            "a fitted constant must be a factor of the larger side, as in E[x] <= c * y or "
-            "P[x <= c * y] >= 1 - delta");
+            "a fitted constant must be a factor of the larger side, as in E[x] <= c * y; write a "
+            "probability as that of success, as in P[x <= c * y] >= 1 - delta");
   }
 }
 
@@ -101,9 +104,12 @@ Comparison::Comparison(const Expr& bound, std::vector<Scope> scopes,
       const Expr event = probability->args[0];
       written_probability_ = fold(of_success_ ? smaller : larger)->value;
       finding_.allowed_failure = of_success_ ? complement(smaller) : written_probability_;
+      required_success_ = of_success_ ? written_probability_ : complement(larger);
       set_up_event(of_success_ ? make(Op::logical_not, {event}) : event, event, probability->index);
     } else {
       set_up_means(fold(smaller), fold(larger));
+      magnitudes_ = {estimator_.track(magnitude(difference(smaller, larger), 0)),
+                     estimator_.track(magnitude(difference(smaller, larger), 0.1))};
     }
   }
   if (contains(bound, Op::name)) set_up_constant(bound);
@@ -113,7 +119,11 @@ Comparison::Comparison(const Expr& bound, std::vector<Scope> scopes,
 
   // Outcomes far less likely than the allowed failure cannot matter, even all together.
   const double cutoff =
-      form_ == Form::probability ? std::min(1e-40, 1e-20 * finding_.allowed_failure) : 0;
+      form_ == Form::probability
+          ? std::min(1e-40, 1e-20 * (required_success_ > 0
+                                         ? std::min(required_success_, finding_.allowed_failure)
+                                         : finding_.allowed_failure))
+          : 0;
   estimator_.try_enumeration(std::max(cutoff, smallest_probability), options.enumeration_limit);
   if (!estimator_.needs_trials()) take({});
 }
@@ -125,6 +135,13 @@ void Comparison::set_up_event(const Expr& failure, const Expr& event, std::size_
   smaller_ = estimator_.track(rate);
   larger_ = number(finding_.allowed_failure);
   margin_ = difference(smaller_, larger_);
+  if (required_success_ < 0.5) {
+    const Expr success = fold(mean_on(scope, make(Op::logical_not, {failure})));
+    margin_range_ =
+        proven_range(difference(number(required_success_), success), estimator_.scopes());
+    success_ = estimator_.track(success);
+    margin_ = difference(number(required_success_), success_);
+  }
   if (!is_inequality(event)) return;
   // Turn the event's sides so that the claim wants the first to be the smaller.
   Sides sides = sides_of(event);
@@ -151,15 +168,20 @@ void Comparison::set_up_means(const Expr& smaller, const Expr& larger) {
   if (options_.tolerance)
     tolerance_ = estimator_.track(with_constant(options_.tolerance, options_.constant));
 
+  if (std::isinf(options_.variance)) {
+    for (Statistic& statistic : estimator_.statistics()) statistic.set_variance(infinity);
+  }
   const auto sampled = estimator_.sampled_in(margin_);
-  if (sampled.size() != 1 || denominator_) return;
   const auto margin_at = [&](double mean) {
     return value_of(margin_, [mean](const Node&) { return mean; });
   };
   const double slope = margin_at(1) - margin_at(0);
-  if (!std::isnan(options_.variance)) sampled[0]->set_variance(options_.variance);
-  // Any cap is valid. This one suits a margin that is linear in the mean.
-  if (!identity_) sampled[0]->set_boundary(-margin_at(0) / slope);
+  const bool linear = sampled.size() == 1 && !denominator_ && is_affine(margin_, Op::statistic);
+  if (std::isfinite(options_.variance) && !sampled.empty()) {
+    if (!linear) fail("'variance' needs a statement that is linear in its means");
+    sampled[0]->set_variance(options_.variance / (slope * slope));
+  }
+  if (linear && !identity_) sampled[0]->set_boundary(-margin_at(0) / slope);
 }
 
 void Comparison::set_up_constant(const Expr& bound) {
@@ -233,8 +255,10 @@ void Comparison::estimate_sides(double alpha) {
       finding_.tightness.value = undefined;
     // Where nothing fails, the closest draw tells a search which way to go.
     if (failure.value == 0) finding_.score = -1 + (std::max(closest.excess, -1.0) + 1) / 100;
-    const Estimate success{1 - failure.value, Interval::point(1) - failure.interval,
-                           failure.evidence};
+    const Estimate success =
+        success_
+            ? estimator_.estimate(success_, alpha)
+            : Estimate{1 - failure.value, Interval::point(1) - failure.interval, failure.evidence};
     const Estimate written = Estimate::exactly(written_probability_);
     if (form_ == Form::probability) {
       sides = of_success_ ? std::pair{written, success} : std::pair{failure, written};
@@ -293,20 +317,21 @@ void Comparison::decide_means(double alpha) {
 void Comparison::decide_from(const Estimate& margin) {
   finding_.evidence = margin.evidence;
   finding_.verdict = Verdict::inconclusive;
-  const double a = smaller_value_.value;
-  const double b = larger_value_.value;
+  const double a = success_ ? required_success_ : smaller_value_.value;
+  const double b = success_ ? estimator_.value(success_) : larger_value_.value;
   if (std::isnan(a) || std::isnan(b)) return;
   const auto size = [](double x) { return std::isfinite(x) ? std::abs(x) : 0; };
   const double scale = std::max(size(a), size(b));
-  // Simulated means that should be 0 come out as rounding errors, which no relative test absorbs.
-  const bool simulated = form_ == Form::means && margin.evidence != Evidence::exact;
-  const double rounding = std::max(exact_tolerance * scale, simulated ? 1e-14 : 0);
+  // A side that should be 0 comes out as the rounding error of its terms.
+  const Expr& terms = magnitudes_[margin.evidence == Evidence::exact ? 0 : 1];
+  const double rounding =
+      std::max(exact_tolerance * scale, terms ? cancellation * size(estimator_.value(terms)) : 0);
   const Interval interval =
       margin.evidence == Evidence::exact ? Interval::point(a == b ? 0 : a - b) : margin.interval;
   finding_.tight = interval.lo >= -rounding && interval.hi <= rounding;
 
   if (identity_) {
-    const double tolerance = tolerance_ ? estimator_.estimate(tolerance_, 0.5).value : 0.01 * scale;
+    const double tolerance = tolerance_ ? estimator_.value(tolerance_) : 0.01 * scale;
     if (interval.lo > rounding || interval.hi < -rounding) {
       finding_.verdict = Verdict::violated;
     } else if (finding_.tight || (interval.lo >= -tolerance && interval.hi <= tolerance)) {
@@ -333,13 +358,20 @@ void Comparison::explain_non_finite() {
         return;
       }
       if (statistic->is_heavy_tailed() && tracked == margin_) {
-        finding_.note = "heavy tails: no interval can be trusted for this unbounded mean";
+        finding_.note =
+            "one trial supplies over 10% of the spread of an unbounded mean: its tails are heavy, "
+            "or the trials too few, for any interval without a proven range";
       }
     }
   }
   for (const Estimate* side : {&smaller_value_, &larger_value_}) {
     if (!std::isnan(side->value)) continue;
-    finding_.error = finding_.error || side->evidence == Evidence::exact;
+    // More trials may move an estimate back into a function's domain, unless they all agree.
+    const auto sampled = estimator_.sampled_in(side == &smaller_value_ ? smaller_ : larger_);
+    finding_.error = finding_.error ||
+                     std::all_of(sampled.begin(), sampled.end(), [](const Statistic* statistic) {
+                       return statistic->tally().finite.squared_deviations == 0;
+                     });
     finding_.note = "a side is undefined: 0/0, or the root or logarithm of a negative number";
   }
 }

@@ -10,7 +10,7 @@ struct ComparisonOptions {
   bool student = false;
   /// For an identity, as a bound expression; null means 1% of the larger side.
   Expr tolerance;
-  /// A proven limit on the variance of the per-trial difference.
+  /// A proven limit on the variance of the per-trial difference of the sides.
   double variance = undefined;
   /// The value of the fitted constant, if the expression has one.
   double constant = undefined;
@@ -53,7 +53,7 @@ class Comparison {
  private:
   enum class Form { means, probability, every_draw };
 
-  void set_up_event(const Expr& failure, const Expr& success, std::size_t scope);
+  void set_up_event(const Expr& failure, const Expr& event, std::size_t scope);
   void set_up_means(const Expr& smaller, const Expr& larger);
   void set_up_constant(const Expr& bound);
   void estimate_sides(double alpha);
@@ -81,6 +81,12 @@ class Comparison {
   Expr denominator_;
   Expr bound_;
   Expr tolerance_;
+  /// The size of the terms in the margin, if it is exact and if it is simulated.
+  std::array<Expr, 2> magnitudes_;
+  /// Where failure is allowed more often than not, the claim is decided on the small chances:
+  /// `success_` must reach `required_success_`.
+  Expr success_;
+  double required_success_ = undefined;
   Expr needed_mean_;
   double written_probability_ = undefined;
   std::vector<Expr> gauges_;

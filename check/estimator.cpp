@@ -73,6 +73,10 @@ std::vector<Statistic*> Estimator::sampled_in(const Expr& tracked) {
   return sampled;
 }
 
+double Estimator::value(const Expr& tracked) const {
+  return value_of(tracked, [&](const Node& node) { return statistics_[node.index].mean(); });
+}
+
 Estimate Estimator::estimate(const Expr& tracked, double alpha_each) const {
   std::map<std::size_t, Estimate> means;
   Estimate result;
@@ -81,7 +85,7 @@ Estimate Estimator::estimate(const Expr& tracked, double alpha_each) const {
     means[node.index] = statistics_[node.index].mean(alpha_each, student_);
     result.evidence = std::max(result.evidence, means[node.index].evidence);
   });
-  result.value = value_of(tracked, [&](const Node& node) { return means[node.index].value; });
+  result.value = value(tracked);
   if (std::isnan(result.value)) return result;
   result.interval =
       result.evidence == Evidence::exact

@@ -26,6 +26,7 @@ class Estimator {
   /// The statistics of a tracked expression that are not exact.
   std::vector<Statistic*> sampled_in(const Expr& tracked);
 
+  double value(const Expr& tracked) const;
   /// Gives each sampled mean the level `alpha_each`, and carries the intervals through.
   Estimate estimate(const Expr& tracked, double alpha_each) const;
   /// Divides `alpha` among the sampled means.

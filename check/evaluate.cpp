@@ -11,6 +11,20 @@ double truth(double a, double b, bool holds) {
   return std::isnan(a) || std::isnan(b) ? undefined : (holds ? 1 : 0);
 }
 
+/// Two values that have both overflowed cannot be ordered.
+double compared(double a, double b, bool holds) {
+  return std::isinf(a) && a == b ? undefined : truth(a, b, holds);
+}
+
+/// Parameters are not subject to a trial's rounding: 1e-13 is not 0.
+double compare_constants(Op op, double a, double b) {
+  const double order = nearly_equal(a, b) ? 0 : a < b ? -1 : 1;
+  const bool below = op == Op::less || op == Op::less_equal || op == Op::not_equal;
+  const bool above = op == Op::greater || op == Op::greater_equal || op == Op::not_equal;
+  const bool at = op == Op::less_equal || op == Op::greater_equal || op == Op::equal;
+  return truth(a, b, order < 0 ? below : order > 0 ? above : at);
+}
+
 bool is_true(double x) {
   return x != 0 && !std::isnan(x);
 }
@@ -26,12 +40,13 @@ auto with_function(Op op, Use use) {
     case Op::multiply: return use([](D a, D b) { return a * b; });
     case Op::divide: return use([](D a, D b) { return a / b; });
     case Op::power: return use([](D a, D b) { return b == 2 ? a * a : std::pow(a, b); });
-    case Op::less: return use([](D a, D b) { return truth(a, b, clearly_less(a, b)); });
-    case Op::less_equal: return use([](D a, D b) { return truth(a, b, !clearly_less(b, a)); });
-    case Op::greater: return use([](D a, D b) { return truth(a, b, clearly_less(b, a)); });
-    case Op::greater_equal: return use([](D a, D b) { return truth(a, b, !clearly_less(a, b)); });
-    case Op::equal: return use([](D a, D b) { return truth(a, b, tied(a, b)); });
-    case Op::not_equal: return use([](D a, D b) { return truth(a, b, !tied(a, b)); });
+    case Op::less: return use([](D a, D b) { return compared(a, b, clearly_less(a, b)); });
+    case Op::less_equal: return use([](D a, D b) { return compared(a, b, !clearly_less(b, a)); });
+    case Op::greater: return use([](D a, D b) { return compared(a, b, clearly_less(b, a)); });
+    case Op::greater_equal:
+      return use([](D a, D b) { return compared(a, b, !clearly_less(a, b)); });
+    case Op::equal: return use([](D a, D b) { return compared(a, b, tied(a, b)); });
+    case Op::not_equal: return use([](D a, D b) { return compared(a, b, !tied(a, b)); });
     case Op::logical_and:
       return use([](D a, D b) { return a == 0 || b == 0 ? 0 : truth(a, b, true); });
     case Op::logical_or:
@@ -145,6 +160,7 @@ Expr fold(const Expr& expr) {
     return number((a.text == b.text) == (expr->op == Op::equal) ? 1 : 0);
   }
   if (a.op != Op::number || b.op != Op::number) return folded;
+  if (is_comparison(expr->op)) return number(compare_constants(expr->op, a.value, b.value));
   return is_unknown(*folded) ? folded->args[0] : number(apply(expr->op, a.value, b.value));
 }
 

@@ -52,7 +52,9 @@ Falsification hunt(const Claim& claim, const Settings& settings, SearchBudget bu
     }
   }
 
-  Falsification result{.evaluations = prober.evaluations(), .too_costly = prober.too_costly()};
+  Falsification result{.evaluations = prober.evaluations(),
+                       .too_costly = prober.too_costly(),
+                       .obstacle = prober.last_obstacle()};
   Settings confirming = settings;
   // A tightest point is often a near tie, which no budget would settle.
   if (!outcome.suspect) confirming.work_limit = 5e8;

@@ -23,6 +23,8 @@ struct Falsification {
   std::size_t evaluations = 0;
   /// Settings that were passed over because a trial would take too long.
   std::size_t too_costly = 0;
+  /// What stood in the way of the last setting that could not be tested.
+  std::string obstacle;
 
   /// For an unbroken bound on a mean with a `trivial` expression: whether a second search found
   /// a setting where it beats that expression, and that setting, or else the nearest one.

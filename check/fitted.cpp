@@ -31,14 +31,15 @@ class Series {
   double growth_margin(bool cautious) const {
     if (cells_.size() < 3) return -infinity;
     const auto log_ratio = [](double a, double b) {
-      // An overflow, or a negative bound, needs more than any constant.
-      if (a == infinity || b == infinity) return infinity;
+      if (a == infinity) return infinity;  // an overflow has outgrown everything
       return a > 0 ? std::log(a / std::max(b, 0.0)) : -infinity;
     };
     const std::size_t last = cells_.back();
     const double reached = cautious ? need(last).interval.lo : need(last).value;
     double margin = log_ratio(reached, refuting_multiple * constant());
     for (const std::size_t earlier : std::span(cells_).last(3).first(2)) {
+      // Where the bound is negative no constant will do, so there is no growth to measure.
+      if (need(earlier).value == infinity) continue;
       const double before = cautious ? need(earlier).interval.hi : need(earlier).value;
       margin = std::min(margin, log_ratio(reached, before) -
                                     refuting_growth * std::log(size(last) / size(earlier)));
@@ -92,7 +93,8 @@ class Series {
   }
   const Estimate& need(std::size_t cell) const { return *finding(cell).needed_constant; }
   double size(std::size_t cell) const {
-    return result_.cells[cell].parameters.number(result_.claim.along);
+    const Value* value = result_.cells[cell].parameters.find(result_.claim.along);
+    return value != nullptr ? std::get<double>(*value) : undefined;
   }
   double constant() const {
     return ablated_ ? result_.fit->ablated_constant : result_.fit->constant;

@@ -131,7 +131,8 @@ Reading Prober::read(const Candidate& candidate, std::uint64_t effort) {
   reading.score = score_of(*result);
   for (const CellResult& cell : result->cells) {
     reading.trials = std::max(reading.trials, cell.finding.trials);
-    if (cell.finding.error) obstacle_ = cell.finding.note;
+    if (cell.finding.error || cell.finding.verdict == Verdict::assumptions_unmet)
+      obstacle_ = cell.finding.note;
   }
   reading.exact = reading.trials == 0;
   if (reading.exact && !reading.applies()) return reading;

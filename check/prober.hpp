@@ -47,7 +47,7 @@ class Prober {
 
   std::size_t evaluations() const { return evaluations_; }
   std::size_t too_costly() const { return too_costly_; }
-  /// Why the last candidate that could not be run failed.
+  /// Why the last candidate that could not be tested was not.
   const std::string& last_obstacle() const { return obstacle_; }
 
  private:

@@ -43,8 +43,12 @@ Claim samples_claim(const Table& table, const std::string& statement,
   if (columns.empty()) fail("--statement uses no column of {}", table.source());
   if (contains(claim.statement, Op::slope))
     fail("--statement: a slope needs a simulator and a grid");
-  std::map<std::string, Interval> limits;
-  for (const std::string& range : ranges) limits.insert(parse_range(range));
+  std::map<std::size_t, Interval> limits;
+  for (const std::string& range : ranges) {
+    const auto [name, interval] = parse_range(range);
+    if (!limits.emplace(table.column(name), interval).second)
+      fail("--range is given twice for '{}'", name);
+  }
   claim.simulator = samples_simulator(table, columns, limits);
   return claim;
 }

@@ -158,8 +158,8 @@ std::string describe_ablation(const ClaimResult& result) {
 std::string describe(const Falsification& result) {
   const std::string tried = counted(result.evaluations, "setting");
   if (!result.witness) {
-    return fmt::format("None found: none of the {} tried could be shown to meet the assumptions.",
-                       tried);
+    return fmt::format("None found: no setting could be shown to meet the assumptions ({}).",
+                       result.obstacle);
   }
   const CellResult& cell = *result.witness->result.leading_cell();
   if (result.found) {

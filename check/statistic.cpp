@@ -132,21 +132,24 @@ bool Statistic::is_heavy_tailed() const {
          (std::isinf(variance_) || (!constant && !(sample.largest_share() <= heaviest_share)));
 }
 
-Estimate Statistic::mean(double alpha, bool student) const {
-  if (exact_)
-    return Estimate::exactly(event_ ? std::min(tally_.weighted_sum, 1.0) : tally_.weighted_sum);
+double Statistic::mean() const {
+  if (exact_) return event_ ? std::min(tally_.weighted_sum, 1.0) : tally_.weighted_sum;
   if (non_finite() > 0) {
-    const double value = (tally_.not_numbers > 0 ? undefined : 0) +
-                         (tally_.plus_infinities > 0 ? infinity : 0) -
-                         (tally_.minus_infinities > 0 ? infinity : 0);
-    return {value, {}, Evidence::asymptotic};
+    return (tally_.not_numbers > 0 ? undefined : 0) + (tally_.plus_infinities > 0 ? infinity : 0) -
+           (tally_.minus_infinities > 0 ? infinity : 0);
   }
   const Moments& sample = tally_.finite;
-  Estimate estimate{sample.mean, {}, Evidence::finite_sample};
+  return event_ ? std::round(sample.mean * sample.count) / sample.count : sample.mean;
+}
+
+Estimate Statistic::mean(double alpha, bool student) const {
+  if (exact_) return Estimate::exactly(mean());
+  if (non_finite() > 0) return {mean(), {}, Evidence::asymptotic};
+  const Moments& sample = tally_.finite;
+  Estimate estimate{mean(), {}, Evidence::finite_sample};
   if (event_) {
-    const double events = std::round(sample.mean * sample.count);
-    estimate.value = events / sample.count;
-    estimate.interval = confidence::clopper_pearson(events, sample.count, alpha);
+    estimate.interval =
+        confidence::clopper_pearson(std::round(sample.mean * sample.count), sample.count, alpha);
   } else if (range_.bounded() && !student) {
     estimate.interval = confidence::empirical_bernstein(sample, range_.width(), alpha);
   } else if (loose_range_.bounded() && is_heavy_tailed()) {

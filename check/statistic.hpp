@@ -63,6 +63,7 @@ class Statistic {
   /// Declares that all outcomes have been enumerated.
   void set_exact() { exact_ = true; }
 
+  double mean() const;
   /// The best interval that the value allows; Student's if `student`, or if nothing better exists.
   Estimate mean(double alpha, bool student) const;
   /// A finite-sample limit on one side, from the capped values. Without a cap, the whole line.

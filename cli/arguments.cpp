@@ -2,12 +2,22 @@
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include "io/error.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace genbound::cli {
+namespace {
+
+double checked_number(const std::string& name, const std::string& text, const Domain& domain) {
+  const auto parsed = parse_number(trim(text));
+  ParameterSpec{.name = name, .domain = domain}.check(parsed ? Value(*parsed) : Value(text));
+  return *parsed;
+}
+
+}  // namespace
 
 void Arguments::add(const std::string& name, const std::string& value) {
   values_.emplace_back(name, value);
@@ -26,10 +36,23 @@ std::string Arguments::text(const std::string& name) const {
 }
 
 double Arguments::number(const std::string& name, double fallback, const Domain& domain) const {
-  if (!has(name)) return fallback;
-  const auto parsed = parse_number(trim(text(name)));
-  ParameterSpec{.name = name, .domain = domain}.check(parsed ? Value(*parsed) : Value(text(name)));
-  return *parsed;
+  return has(name) ? checked_number(name, text(name), domain) : fallback;
+}
+
+std::vector<double> Arguments::numbers(const std::string& name, const Domain& domain) const {
+  std::vector<double> values;
+  for (const std::string& given : list(name)) {
+    std::istringstream parts(given + ',');
+    for (std::string part; std::getline(parts, part, ',');)
+      values.push_back(checked_number(name, part, domain));
+  }
+  return values;
+}
+
+std::string Arguments::choice(const std::string& name, std::vector<std::string> choices) const {
+  if (has(name))
+    ParameterSpec{.name = name, .domain = Domain::one_of(std::move(choices))}.check(text(name));
+  return text(name);
 }
 
 std::uint64_t Arguments::seed() const {
@@ -59,7 +82,7 @@ std::vector<std::string> Arguments::words(const std::vector<std::string>& names,
   for (const auto& [name, value] : values_) {
     if ((std::count(names.begin(), names.end(), name) > 0) != keep) continue;
     if (name.starts_with("--")) words.push_back(name);
-    words.push_back(value);
+    if (value != switch_on) words.push_back(value);
   }
   return words;
 }

@@ -10,6 +10,9 @@ class Arguments {
   /// `path` is the command's own words, as {"simulate", "sgd"}.
   explicit Arguments(std::vector<std::string> path) : path_(std::move(path)) {}
 
+  /// The value of an option that takes none. No argument can hold a zero byte.
+  static constexpr std::string_view switch_on{"\0", 1};
+
   void add(const std::string& name, const std::string& value);
 
   bool has(const std::string& name) const { return !list(name).empty(); }
@@ -17,6 +20,10 @@ class Arguments {
   std::string text(const std::string& name) const;
   /// A value outside the domain is an InputError. Counts may be written as 1e6.
   double number(const std::string& name, double fallback, const Domain& domain) const;
+  /// All the values of a repeated option, each of which may be a list with commas.
+  std::vector<double> numbers(const std::string& name, const Domain& domain) const;
+  /// The option's value, which must be one of these; empty if it is not given.
+  std::string choice(const std::string& name, std::vector<std::string> choices) const;
   std::uint64_t seed() const;
 
   /// Throws if `name` is given with any of `others`, or without all of them.

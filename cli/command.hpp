@@ -38,6 +38,9 @@ Command simulate_command();
 Command verify_command();
 Command falsify_command();
 Command report_command();
+Command ref_command();
+Command plan_command();
+Command monitor_command();
 Command doctor_command();
 
 }  // namespace genbound::cli

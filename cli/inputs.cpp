@@ -37,32 +37,31 @@ std::vector<Claim> load_claims(const Arguments& arguments, Run* run) {
   return parse_claims(text, arguments.text("--claims"));
 }
 
+Option decimal_option() {
+  return {"--decimal", "point|comma", "The decimal mark, where a file leaves it open"};
+}
+
+DecimalMark decimal_mark(const Arguments& arguments) {
+  const std::string mark = arguments.choice("--decimal", {"point", "comma"});
+  return mark.empty()      ? DecimalMark::unknown
+         : mark == "comma" ? DecimalMark::comma
+                           : DecimalMark::point;
+}
+
 Table load_table(const std::string& option, const Arguments& arguments, Run& run) {
-  DecimalMark mark = DecimalMark::unknown;
-  if (arguments.has("--decimal")) {
-    ParameterSpec{.name = "--decimal", .domain = Domain::one_of({"point", "comma"})}.check(
-        arguments.text("--decimal"));
-    mark = arguments.text("--decimal") == "comma" ? DecimalMark::comma : DecimalMark::point;
-  }
-  Table table = Table::read(arguments.text(option), mark);
+  Table table = Table::read(arguments.text(option), decimal_mark(arguments));
   run.add_input(table.fingerprint());
   return table;
 }
 
-std::vector<Option> data_options() {
-  return {{"--data", "FILE", "Draw the samples from this table's rows"},
-          {"--target", "COLUMN", "The column to predict"},
+std::vector<Option> column_options() {
+  return {{"--target", "COLUMN", "The column to predict"},
           {"--features", "COLUMN,...", "Use only these columns (default: all others)", true},
-          {"--ignore", "COLUMN,...", "Leave these columns out", true},
-          {"--decimal", "point|comma", "The decimal mark, where the file leaves it open"}};
+          {"--ignore", "COLUMN,...", "Leave these columns out", true}};
 }
 
-std::optional<Population> load_population(const Arguments& arguments, Run& run) {
-  arguments.require("--data", {"--target"});
-  for (const char* option : {"--target", "--features", "--ignore"})
-    arguments.require(option, {"--data"});
-  if (!arguments.has("--data")) return std::nullopt;
-  const Table table = load_table("--data", arguments, run);
+Dataset load_dataset(const std::string& option, const Arguments& arguments, Run& run) {
+  const Table table = load_table(option, arguments, run);
   Dataset data = prepare_dataset(
       table, {arguments.text("--target"), column_names(arguments.list("--features"), table),
               column_names(arguments.list("--ignore"), table)});
@@ -73,7 +72,19 @@ std::optional<Population> load_population(const Arguments& arguments, Run& run) 
                           {"dropped_rows", data.dropped_rows},
                           {"features", names_of(data.features)},
                           {"notes", data.notes}};
-  return Population(std::move(data));
+  return data;
+}
+
+std::vector<Option> data_options() {
+  const Option data{"--data", "FILE", "Draw the samples from this table's rows"};
+  return std::vector{data} + column_options() + std::vector{decimal_option()};
+}
+
+std::optional<Population> load_population(const Arguments& arguments, Run& run) {
+  arguments.require("--data", {"--target"});
+  for (const Option& option : column_options()) arguments.require(option.name, {"--data"});
+  if (!arguments.has("--data")) return std::nullopt;
+  return Population(load_dataset("--data", arguments, run));
 }
 
 Option alpha_option() {

@@ -11,10 +11,18 @@ Option claims_option();
 /// The claims of --claims, or the built-in ones.
 std::vector<Claim> load_claims(const Arguments& arguments, Run* run = nullptr);
 
+Option decimal_option();
+DecimalMark decimal_mark(const Arguments& arguments);
+/// The table that this option names.
 Table load_table(const std::string& option, const Arguments& arguments, Run& run);
 
+/// --target, --features and --ignore.
+std::vector<Option> column_options();
+/// What was left out of the table goes to standard error and into the result.
+Dataset load_dataset(const std::string& option, const Arguments& arguments, Run& run);
+
 std::vector<Option> data_options();
-/// The table of --data, if given. What was left out of it goes to standard error and the result.
+/// The table of --data, if given.
 std::optional<Population> load_population(const Arguments& arguments, Run& run);
 
 Option alpha_option();

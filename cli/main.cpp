@@ -53,20 +53,27 @@ ExitCode dispatch(const CLI::App& app, const Command& command, std::vector<std::
     const auto& values = app.get_option(option.name)->results();
     if (values.size() > 1 && !option.repeats && !option.value.empty())
       fail("{} is given more than once", option.name);
-    for (const std::string& value : values) arguments.add(option.name, value);
+    for (const std::string& value : values)
+      arguments.add(option.name, option.value.empty() ? std::string(Arguments::switch_on) : value);
   }
   return command.run(arguments);
 }
 
 int run(int argc, char** argv) {
-  const Command program{.name = "genbound",
-                        .summary =
-                            "Runs generalization bounds: simulates the learner, checks the "
-                            "assumptions, and gives a verdict or a counterexample.",
-                        .examples = {"genbound verify", "genbound falsify online.theorem-1",
-                                     "genbound verify --help"},
-                        .subcommands = {claims_command(), simulate_command(), verify_command(),
-                                        falsify_command(), report_command(), doctor_command()}};
+  const Command retrain{.name = "retrain",
+                        .summary = "Decide when a deployed model should be retrained",
+                        .examples = {"genbound retrain plan --n 25000 --epsilon 0.015",
+                                     "genbound retrain monitor errors.csv --baseline 0.1"},
+                        .subcommands = {plan_command(), monitor_command()}};
+  const Command program{
+      .name = "genbound",
+      .summary =
+          "Runs generalization bounds: simulates the learner, checks the "
+          "assumptions, and gives a verdict or a counterexample.",
+      .examples = {"genbound verify", "genbound falsify online.theorem-1",
+                   "genbound verify --help"},
+      .subcommands = {claims_command(), simulate_command(), verify_command(), falsify_command(),
+                      report_command(), ref_command(), retrain, doctor_command()}};
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", fmt::format("genbound {}", version()));
   describe(app, program);

@@ -12,6 +12,10 @@
 
 namespace genbound::cli {
 
+Option out_option() {
+  return {"--out", "DIR", "The result folder"};
+}
+
 Option json_option() {
   return {"--json", "", "Print one JSON document instead of a table"};
 }
@@ -19,7 +23,7 @@ Option json_option() {
 std::vector<Option> run_options() {
   return {{"--seed", "N", "The same seed gives the same numbers (default 1)"},
           {"--threads", "N", "Threads to use; they change no number (default: all cores)"},
-          {"--out", "DIR", "The result folder"},
+          out_option(),
           json_option()};
 }
 

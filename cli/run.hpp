@@ -8,6 +8,7 @@ namespace genbound::cli {
 
 /// --seed, --threads, --out and --json.
 std::vector<Option> run_options();
+Option out_option();
 Option json_option();
 
 /// What every computing command shares: threads, the head of result.json, and saving it.

@@ -29,11 +29,7 @@ Settings settings_of(const Arguments& arguments) {
   Settings settings{.seed = arguments.seed(),
                     .alpha = alpha_of(arguments),
                     .assignments = arguments.list("--set")};
-  if (arguments.has("--preset")) {
-    ParameterSpec{.name = "--preset", .domain = Domain::one_of({"quick", "full"})}.check(
-        arguments.text("--preset"));
-    settings.preset = arguments.text("--preset") == "full" ? Preset::full : Preset::quick;
-  }
+  if (arguments.choice("--preset", {"quick", "full"}) == "full") settings.preset = Preset::full;
   if (arguments.has("--max-trials")) {
     const auto first = static_cast<double>(settings.schedule.first_look);
     settings.schedule.max_trials = static_cast<std::uint64_t>(

@@ -33,26 +33,30 @@ std::error_code last_error() {
   fail("{}; choose another folder with --out", message);
 }
 
+std::string read_all(std::FILE* file, const std::string& source, std::size_t expected_size) {
+  require_memory(2 * static_cast<double>(expected_size), source);
+  std::string bytes;
+  bytes.reserve(expected_size);
+  std::array<char, 1U << 16U> buffer{};
+  while (const std::size_t got = std::fread(buffer.data(), 1, buffer.size(), file)) {
+    bytes.append(buffer.data(), got);
+  }
+  if (std::ferror(file) != 0) fail("cannot read {}: {}", source, last_error().message());
+  return to_utf8(std::move(bytes), source);
+}
+
 }  // namespace
 
 std::string read_text(const fs::path& path) {
+  std::error_code not_regular;
+  const auto size = fs::file_size(path, not_regular);
   const File file(std::fopen(path.c_str(), "rb"));
-  std::string bytes;
-  if (file) {
-    std::error_code not_regular;
-    if (const auto size = fs::file_size(path, not_regular); !not_regular) {
-      require_memory(2 * static_cast<double>(size), path.string());
-      bytes.reserve(size);
-    }
-    std::array<char, 1U << 16U> buffer{};
-    while (const std::size_t got = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
-      bytes.append(buffer.data(), got);
-    }
-  }
-  if (!file || std::ferror(file.get()) != 0) {
-    fail("cannot read {}: {}", path.string(), last_error().message());
-  }
-  return to_utf8(std::move(bytes), path.string());
+  if (!file) fail("cannot read {}: {}", path.string(), last_error().message());
+  return read_all(file.get(), path.string(), not_regular ? 0 : size);
+}
+
+std::string read_standard_input() {
+  return read_all(stdin, "standard input", 0);
 }
 
 void make_folder(const fs::path& path) {

@@ -10,6 +10,9 @@ namespace genbound {
 
 using Json = nlohmann::ordered_json;
 
+/// A fault is an InputError that names `source`.
+Json parse_json(std::string_view text, const std::string& source);
+
 /// Whole numbers without a decimal point, so that a script can use them as counts. JSON has no
 /// infinity or NaN: they become null.
 inline Json json_number(double value) {

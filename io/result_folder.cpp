@@ -61,17 +61,7 @@ fs::path write_result(const fs::path& requested, const Json& result) {
 
 Json read_result(const fs::path& folder) {
   const std::string path = (folder / "result.json").string();
-  constexpr int deepest = 300;
-  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > deepest) fail("{}: nested more than {} levels deep", path, deepest);
-    return true;
-  };
-  Json result;
-  try {
-    result = Json::parse(read_text(path), limit_depth);
-  } catch (const Json::exception& error) {
-    fail("{}: {}", path, error.what());
-  }
+  Json result = parse_json(read_text(path), path);
   if (!result.contains("format") || !result["format"].is_number_integer()) {
     fail("{}: not a genbound result: it has no 'format'", path);
   }

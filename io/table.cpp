@@ -7,7 +7,6 @@
 
 #include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/layout.hpp"
 #include "io/records.hpp"
 #include "io/text.hpp"
 
@@ -16,15 +15,6 @@ namespace {
 
 constexpr std::size_t longest_cell = (1U << 24U) - 1;
 constexpr std::size_t rows_examined = 1000;
-
-std::string comparable(std::string_view name) {
-  std::string key;
-  for (const char c : lower_case(trim(name))) {
-    const bool gap = c == ' ' || c == '_' || c == '-' || c == '\n' || c == '\r' || c == '\t';
-    if (!gap || !key.ends_with('_')) key += gap ? '_' : c;
-  }
-  return key;
-}
 
 std::optional<double> parse_truth(std::string_view cell) {
   const std::string lower = lower_case(cell);
@@ -39,31 +29,49 @@ Table Table::read(const std::filesystem::path& path, DecimalMark mark) {
 }
 
 Table::Table(std::string text, std::string source, DecimalMark mark)
-    : text_(std::move(text)), source_(std::move(source)), given_mark_(mark) {
-  Layout layout = detect_layout(text_, source_);
-  delimiter_ = layout.delimiter;
-  names_ = std::move(layout.names);
-  columns_.resize(names_.size());
-  std::vector<std::string_view> header;
-  for (RecordReader reader(text_, delimiter_); reader.next();) {
-    if (reader.line() < layout.header_line) continue;
-    if (reader.broken_quote()) fail("{}, line {}: a quote is not closed", source_, reader.line());
-    if (header.empty()) header = reader.fields();
-    // Files that were joined repeat their header.
-    if (reader.fields() != header) add_row(reader.fields(), reader.line());
+    : text_(std::move(text)),
+      source_(std::move(source)),
+      given_mark_(mark),
+      layout_(detect_layout(text_, source_)) {
+  read_rows(layout_.header_line + 1, 0);
+  if (rows() == 0) fail("{}: no rows below the header on line {}", source_, layout_.header_line);
+}
+
+Table::Table(std::string text, std::string source, DecimalMark mark, Layout layout,
+             std::size_t lines_before)
+    : text_(std::move(text)),
+      source_(std::move(source)),
+      given_mark_(mark),
+      layout_(std::move(layout)) {
+  read_rows(1, lines_before);
+}
+
+void Table::read_rows(std::size_t first_line, std::size_t lines_before) {
+  columns_.resize(names().size());
+  for (RecordReader reader(text_, layout_.delimiter); reader.next();) {
+    if (reader.line() < first_line) continue;
+    const std::size_t line = lines_before + reader.line();
+    if (reader.broken_quote()) fail("{}, line {}: a quote is not closed", source_, line);
+    if (!is_header(reader.fields())) add_row(reader.fields(), line);
   }
-  if (rows() == 0) fail("{}: no rows below the header on line {}", source_, layout.header_line);
+}
+
+/// Files that were joined repeat their header.
+bool Table::is_header(const std::vector<std::string_view>& fields) const {
+  return std::equal(
+      fields.begin(), fields.end(), names().begin(), names().end(),
+      [](std::string_view field, const std::string& name) { return unquoted(field) == name; });
 }
 
 void Table::add_row(const std::vector<std::string_view>& fields, std::size_t line) {
-  const std::size_t width = names_.size();
+  const std::size_t width = names().size();
   if (fields.size() != width) {
     if (fields[0].starts_with('#') || fields[0] == "```") return;  // a comment, or a code fence
     const auto filled = [](std::string_view field) { return !field.empty(); };
     const auto named = [](const std::string& name) { return !name.empty(); };
     const auto common = static_cast<std::ptrdiff_t>(std::min(width, fields.size()));
     if (std::any_of(fields.begin() + common, fields.end(), filled) ||
-        std::any_of(names_.begin() + common, names_.end(), named)) {
+        std::any_of(names().begin() + common, names().end(), named)) {
       fail("{}, line {}: {}, but the header has {}", source_, line, counted(fields.size(), "field"),
            width);
     }
@@ -84,8 +92,8 @@ std::uint64_t Table::fingerprint() const {
 std::optional<std::size_t> Table::find(std::string_view name) const {
   for (const bool exact : {true, false}) {
     std::vector<std::size_t> matches;
-    for (std::size_t c = 0; c < names_.size(); ++c) {
-      if (exact ? names_[c] == name : comparable(names_[c]) == comparable(name)) {
+    for (std::size_t c = 0; c < names().size(); ++c) {
+      if (exact ? names()[c] == name : comparable_name(names()[c]) == comparable_name(name)) {
         matches.push_back(c);
       }
     }
@@ -100,7 +108,7 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
 
 std::size_t Table::column(std::string_view name) const {
   if (const auto found = find(name)) return *found;
-  fail("{}: no column '{}'; {}", source_, name, suggestion(name, names_));
+  fail("{}: no column '{}'; {}", source_, name, suggestion(name, names()));
 }
 
 std::string_view Table::cell(std::size_t row, std::size_t column) const {
@@ -109,7 +117,7 @@ std::string_view Table::cell(std::size_t row, std::size_t column) const {
 }
 
 std::string Table::place(std::size_t row, std::size_t column) const {
-  return fmt::format("{}, line {}, column '{}'", source_, lines_[row], names_[column]);
+  return fmt::format("{}, line {}, column '{}'", source_, lines_[row], names()[column]);
 }
 
 DecimalMark Table::evidence_in(std::size_t column) const {
@@ -123,7 +131,7 @@ DecimalMark Table::evidence_in(std::size_t column) const {
 DecimalMark Table::decimal_mark(std::size_t column) const {
   if (given_mark_ != DecimalMark::unknown) return given_mark_;
   DecimalMark mark = evidence_in(column);
-  for (std::size_t c = 0; mark == DecimalMark::unknown && c < names_.size(); ++c) {
+  for (std::size_t c = 0; mark == DecimalMark::unknown && c < names().size(); ++c) {
     mark = evidence_in(c);
   }
   return mark;

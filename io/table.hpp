@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/layout.hpp"
 #include "io/numbers.hpp"
 
 namespace genbound {
@@ -26,8 +27,13 @@ class Table {
   /// `source` names the UTF-8 `text` in messages.
   Table(std::string text, std::string source, DecimalMark mark = DecimalMark::unknown);
 
+  /// More rows of a table that has this layout, after `lines_before` lines. There may be none.
+  Table(std::string text, std::string source, DecimalMark mark, Layout layout,
+        std::size_t lines_before);
+
+  const Layout& layout() const { return layout_; }
   const std::string& source() const { return source_; }
-  const std::vector<std::string>& names() const { return names_; }
+  const std::vector<std::string>& names() const { return layout_.names; }
   std::size_t rows() const { return lines_.size(); }
   /// A hash of the content.
   std::uint64_t fingerprint() const;
@@ -41,6 +47,8 @@ class Table {
   /// "file, line 7, column 'x'", for messages.
   std::string place(std::size_t row, std::size_t column) const;
 
+  /// The one given, or else that which this column, or failing that another, shows.
+  DecimalMark decimal_mark(std::size_t column) const;
   /// Whether most of the column's values are numbers.
   bool is_numeric(std::size_t column) const;
   /// NaN where a value is missing. Text other than true and false is an error.
@@ -55,15 +63,16 @@ class Table {
     std::uint64_t length : 24;
   };
 
+  void read_rows(std::size_t first_line, std::size_t lines_before);
+  bool is_header(const std::vector<std::string_view>& fields) const;
   void add_row(const std::vector<std::string_view>& fields, std::size_t line);
-  DecimalMark decimal_mark(std::size_t column) const;
+
   DecimalMark evidence_in(std::size_t column) const;
 
   std::string text_;
   std::string source_;
   DecimalMark given_mark_;
-  char delimiter_ = ',';
-  std::vector<std::string> names_;
+  Layout layout_;
   std::vector<std::vector<Span>> columns_;
   std::vector<std::size_t> lines_;
 };

@@ -59,6 +59,15 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string comparable_name(std::string_view name) {
+  std::string key;
+  for (const char c : lower_case(trim(name))) {
+    const bool gap = c == ' ' || c == '_' || c == '-' || c == '\n' || c == '\r' || c == '\t';
+    if (!gap || !key.ends_with('_')) key += gap ? '_' : c;
+  }
+  return key;
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string text;
   for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -10,6 +10,8 @@ namespace genbound {
 /// Without spaces, tabs, line ends and no-break spaces at either end.
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+/// Trimmed, in lower case, with `_` for each run of spaces, hyphens and underscores.
+std::string comparable_name(std::string_view name);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 

@@ -36,7 +36,8 @@ std::vector<Group> group_cells(const Json& claim) {
     const bool alone = axis.empty() || sizes[key(cell)] < 2;
     const Panel panel{
         alone ? "single cells" : replace_all(replace_all(series, " * ", "·"), " / ", "/"),
-        alone ? "cell, as numbered in the table" : axis, alone};
+        alone ? "cell, as numbered in the table" : axis,
+        alone ? Panel::X::cases : Panel::X::settings};
     auto group = std::find_if(groups.begin(), groups.end(), [&](const Group& g) {
       return g.panel.title == panel.title && g.panel.x_label == panel.x_label;
     });
@@ -105,21 +106,12 @@ using AddCell = void (*)(Panel&, double, const Json&, const Json&);
 
 void add_figures(std::vector<Figure>& figures, const Json& claim, const Figure& blank,
                  AddCell add_cell) {
-  constexpr std::size_t most_panels = 24;
-  std::size_t panels = 0;
+  std::vector<Panel> panels;
   for (Group& group : group_cells(claim)) {
     for (const auto& [x, cell] : group.cells) add_cell(group.panel, x, *cell, claim);
-    if (group.panel.series.empty()) continue;
-    if (panels == most_panels) {
-      figures.back().caption += " Further series are in the table only.";
-      return;
-    }
-    if (panels++ % panels_per_figure == 0) {
-      figures.push_back(blank);
-      if (panels > 1) figures.back().name += fmt::format("-{}", panels / panels_per_figure + 1);
-    }
-    figures.back().panels.push_back(std::move(group.panel));
+    if (!group.panel.series.empty()) panels.push_back(std::move(group.panel));
   }
+  for (Figure& figure : paginate(blank, std::move(panels))) figures.push_back(std::move(figure));
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ std::vector<Column> cell_columns(const Json& claim) {
       claim.contains("ablation") ? claim["ablation"].at("term").get<std::string>() : "";
   return {{"setting",
            [](const Json& cell) {
-             return (cell.at("setting") == "" ? "defaults" : text(cell, "setting")) +
+             return (text(cell, "setting").empty() ? "defaults" : text(cell, "setting")) +
                     tag("small", text(cell, "note"));
            }},
           {"verdict",

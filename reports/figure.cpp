@@ -13,9 +13,9 @@ namespace genbound {
 namespace {
 
 /// Okabe and Ito's colours; the markers and dashes differ too. In the order of Series::Style.
-constexpr std::array<std::string_view, 5> styles = {
-    "lc rgb '#0072B2' pt 7 dt 1", "lc rgb '#D55E00' pt 4 dt 1", "lc rgb '#009E73' pt 2 dt 4",
-    "lc rgb '#666666' pt 1 dt 2", "lc rgb '#0072B2' pt 10 dt 3"};
+constexpr std::array<std::string_view, 6> styles = {
+    "lc rgb '#0072B2' pt 7 dt 1", "lc rgb '#D55E00' pt 4 dt 1",  "lc rgb '#009E73' pt 2 dt 4",
+    "lc rgb '#666666' pt 1 dt 2", "lc rgb '#0072B2' pt 10 dt 3", "lc rgb '#000000' pt 13 dt 1"};
 
 std::string one_line(std::string_view text) {
   std::string line(text);
@@ -63,6 +63,15 @@ Scale y_scale(const Panel& panel) {
   return {std::pow(10, std::max(lo - pad, -305.0)), std::pow(10, std::min(hi + pad, 305.0)), true};
 }
 
+/// 1, 2 or 5 times a power of ten, for at most five intervals: more would let long numbers touch.
+double tic_spacing(double span) {
+  const double power = std::pow(10, std::floor(std::log10(span / 5)));
+  for (const double factor : {1, 2, 5}) {
+    if (span <= 5 * factor * power) return factor * power;
+  }
+  return 10 * power;
+}
+
 std::string x_axis(const Panel& panel) {
   std::set<double> xs;
   for (const Series& series : panel.series) {
@@ -70,9 +79,21 @@ std::string x_axis(const Panel& panel) {
   }
   const double lo = *xs.begin();
   const double hi = *xs.rbegin();
-  const bool logarithmic = !panel.separate && lo > 0 && hi >= 4 * lo && panel.x_label != "epsilon";
+  if (panel.x == Panel::X::continuous && lo < hi) {
+    return fmt::format("set xrange [{:e}:{:e}]\nset xtics {:e}\nset xlabel {}\n", lo, hi,
+                       tic_spacing(hi - lo), quoted(panel.x_label));
+  }
+  const bool separate = panel.x == Panel::X::cases || lo == hi;
+  // The scale is the one that keeps the closest two tics furthest apart.
+  double linear_gap = 1;
+  double log_gap = 1;
+  for (auto x = std::next(xs.begin()); x != xs.end(); ++x) {
+    linear_gap = std::min(linear_gap, (*x - *std::prev(x)) / (hi - lo));
+    log_gap = std::min(log_gap, std::log(*x / *std::prev(x)) / std::log(hi / lo));
+  }
+  const bool logarithmic = !separate && lo > 0 && log_gap > linear_gap;
   const double pad =
-      logarithmic ? std::pow(hi / lo, 0.1) : std::max(0.1 * (hi - lo), panel.separate ? 0.5 : 0.0);
+      logarithmic ? std::pow(hi / lo, 0.1) : std::max(0.1 * (hi - lo), separate ? 0.5 : 0.0);
   std::vector<std::string> tics;
   const std::size_t every = (xs.size() + 7) / 8;
   for (std::size_t i = 0; const double x : xs) {
@@ -102,20 +123,37 @@ std::string panel_script(const Figure& figure, const Panel& panel, std::size_t& 
   for (const Series& series : panel.series) {
     const std::string source = fmt::format("'{}.dat' index {}", figure.name, block++);
     const std::string_view style = styles.at(static_cast<std::size_t>(series.style));
-    const bool joined = !panel.separate && series.style != Series::Style::limit;
+    const bool joined = panel.x != Panel::X::cases && series.style < Series::Style::limit &&
+                        series.points.size() > 1;
+    const char* with = !joined                           ? "points"
+                       : panel.x == Panel::X::continuous ? "lines"
+                                                         : "linespoints";
     if (std::any_of(series.points.begin(), series.points.end(),
                     [](const PlotPoint& p) { return p.lo < p.hi; })) {
       plots.push_back(
           fmt::format("{} using 1:2:($3 > {:e} ? $3 : {:e}):4 with yerrorbars {} ps 0 notitle",
                       source, y.lo, y.lo, style));
     }
-    plots.push_back(fmt::format("{} using 1:2 with {} {} lw 1.6 ps 0.9 title {}", source,
-                                joined ? "linespoints" : "points", style, quoted(series.label)));
+    plots.push_back(fmt::format("{} using 1:2 with {} {} lw 1.6 ps 0.9 title {}", source, with,
+                                style, quoted(series.label)));
   }
   return script + "plot " + join(plots, ", \\\n     ") + '\n';
 }
 
 }  // namespace
+
+std::vector<Figure> paginate(const Figure& blank, std::vector<Panel> panels) {
+  constexpr std::size_t in_a_figure = 4;
+  constexpr std::size_t most_panels = 24;
+  std::vector<Figure> figures;
+  for (std::size_t p = 0; p < std::min(panels.size(), most_panels); ++p) {
+    if (p % in_a_figure == 0) figures.push_back(blank);
+    if (p % in_a_figure == 0 && p > 0) figures.back().name += fmt::format("-{}", figures.size());
+    figures.back().panels.push_back(std::move(panels[p]));
+  }
+  if (panels.size() > most_panels) figures.back().caption += " The others are in the table only.";
+  return figures;
+}
 
 std::string figure_data(const Figure& figure) {
   std::string data;

@@ -14,8 +14,8 @@ struct PlotPoint {
 };
 
 struct Series {
-  /// `limit` marks values that are only known to lie below the point.
-  enum class Style { first, second, third, reference, limit };
+  /// `limit` marks values that are only known to lie below the point, and `event` a moment.
+  enum class Style { first, second, third, reference, limit, event };
   std::string label;
   Style style;
   std::vector<PlotPoint> points;
@@ -24,12 +24,12 @@ struct Series {
 struct Panel {
   std::string title;
   std::string x_label;
-  /// Whether x only numbers separate cases, which no line should join.
-  bool separate = false;
+  /// A few settings, each with a tic; numbered cases, which no line should join; or time.
+  enum class X { settings, cases, continuous } x = X::settings;
   std::vector<Series> series;
 };
 
-/// Up to `panels_per_figure` panels with one y label. All text is plain, never markup.
+/// Up to four panels with one y label. All text is plain, never markup.
 struct Figure {
   /// The stem of its files; it must be safe in a file name.
   std::string name;
@@ -38,7 +38,8 @@ struct Figure {
   std::vector<Panel> panels;
 };
 
-inline constexpr std::size_t panels_per_figure = 4;
+/// Copies of `blank` that hold the panels, or the first two dozen of them.
+std::vector<Figure> paginate(const Figure& blank, std::vector<Panel> panels);
 
 /// The text of NAME.dat, and of NAME.gp, which draws NAME.svg and NAME.pdf from it.
 std::string figure_data(const Figure& figure);

@@ -99,6 +99,27 @@ std::string page(std::string_view title, std::string_view body) {
                      title, stylesheet.second, body);
 }
 
+std::string about_run(const Json& result) {
+  std::string markup = tag("h2", "This run") + tag("pre", text(result, "command"));
+  if (result.contains("data")) {
+    const Json& data = result["data"];
+    std::vector<std::string> notes;
+    for (const Json& note : data.at("notes")) notes.push_back(escape(note.get<std::string>()));
+    markup +=
+        tag("p", fmt::format("The table is {}: {} rows and {} features, with the target “{}”. {}",
+                             text(data, "file"), text(data, "rows"), data.at("features").size(),
+                             text(data, "target"),
+                             notes.empty() ? "" : "Notes: " + join(notes, "; ") + "."));
+  }
+  return markup +
+         tag("p",
+             fmt::format("genbound {}, seed {}, on {} ({}), in {} s.", text(result, "version"),
+                         text(result, "seed"), text(result.at("machine"), "processor"),
+                         text(result["machine"], "simd"),
+                         brief(get_number(result, "elapsed_seconds"))),
+             "quiet");
+}
+
 std::string verdict_class(const Json& judged) {
   if (judged.at("verdict") == "violated") return "violated";
   if (judged.at("verdict") != "holds") return "other";

@@ -23,6 +23,9 @@ std::string embedded_svg(std::string_view svg, std::string_view description);
 /// A whole document that needs no other file.
 std::string page(std::string_view title, std::string_view body);
 
+/// The command, the table if there was one, and the machine.
+std::string about_run(const Json& result);
+
 /// The style of a claim's or cell's verdict, and the verdict in words. A vacuous bound never looks
 /// like one that was confirmed.
 std::string verdict_class(const Json& judged);

@@ -3,11 +3,9 @@
 #include "io/error.hpp"
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
-#include "reports/claim_figures.hpp"
+#include "reports/content.hpp"
 #include "reports/gnuplot.hpp"
 #include "reports/html.hpp"
-#include "reports/pages.hpp"
-#include "reports/tables.hpp"
 
 namespace genbound {
 namespace {
@@ -25,23 +23,14 @@ std::string figure_markup(const Figure& figure, const fs::path& folder,
                    figure.panels.size() == 1 ? "narrow" : "");
 }
 
-std::string write_claims_report(const Json& result, const fs::path& folder) {
-  const Json& claims = result.at("claims");
-  write_atomically(folder / "claims.csv", claims_csv(claims));
-  write_atomically(folder / "cells.csv", cells_csv(claims));
-  std::vector<Figure> figures;
-  std::vector<std::size_t> owners;
-  for (std::size_t c = 0; c < claims.size(); ++c) {
-    for (Figure& figure : claim_figures(claims[c], html::slug(claims[c], c)))
-      figures.push_back(std::move(figure));
-    owners.resize(figures.size(), c);
-  }
-  std::string problem = draw_figures(figures, folder / "figures");
-  std::vector<std::string> markup(claims.size());
-  for (std::size_t f = 0; f < figures.size(); ++f)
-    markup[owners[f]] += figure_markup(figures[f], folder / "figures", problem);
-  write_atomically(folder / "report.html", claims_page(result, markup));
-  return problem;
+ReportContent content_of(const Json& result, const fs::path& folder) {
+  static const std::map<std::string, ReportContent (*)(const Json&)> kinds = {
+      {"verify", claims_report}, {"falsify", claims_report}, {"simulate", simulation_report},
+      {"ref", ref_report},       {"plan", plan_report},      {"monitor", monitor_report}};
+  const auto kind = kinds.find(result.at("kind"));
+  if (kind == kinds.end())
+    fail("{}: a result of kind {} needs a newer genbound", folder.string(), result["kind"].dump());
+  return kind->second(result);
 }
 
 }  // namespace
@@ -49,10 +38,15 @@ std::string write_claims_report(const Json& result, const fs::path& folder) {
 std::string write_report(const fs::path& folder) {
   const Json result = read_result(folder);
   try {
-    if (result.at("kind") != "simulate") return write_claims_report(result, folder);
-    write_atomically(folder / "quantities.csv", quantities_csv(result.at("quantities")));
-    write_atomically(folder / "report.html", simulation_page(result));
-    return "";
+    const ReportContent content = content_of(result, folder);
+    for (const auto& [name, text] : content.tables) write_atomically(folder / name, text);
+    std::string problem = draw_figures(content.figures, folder / "figures");
+    std::vector<std::string> figures;
+    figures.reserve(content.figures.size());
+    for (const Figure& figure : content.figures)
+      figures.push_back(figure_markup(figure, folder / "figures", problem));
+    write_atomically(folder / "report.html", content.page(figures));
+    return problem;
   } catch (const Json::exception& error) {
     fail("{}: not a whole genbound result: {}", (folder / "result.json").string(), error.what());
   }

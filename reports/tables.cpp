@@ -58,6 +58,17 @@ std::string cells_csv(const Json& claims) {
   return records_csv(records);
 }
 
+std::string scalars_csv(const Json& objects) {
+  std::vector<Json> records;
+  for (const Json& object : objects) {
+    Json& record = records.emplace_back();
+    for (const auto& item : object.items()) {
+      if (!item.value().is_structured()) copy_fields(object, record, {item.key()});
+    }
+  }
+  return records_csv(records);
+}
+
 std::string quantities_csv(const Json& quantities) {
   std::vector<Json> records;
   for (const auto& item : quantities.items()) {

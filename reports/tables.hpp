@@ -8,5 +8,7 @@ namespace genbound {
 std::string claims_csv(const Json& claims);
 std::string cells_csv(const Json& claims);
 std::string quantities_csv(const Json& quantities);
+/// The fields of a list of objects, but for those that are lists themselves.
+std::string scalars_csv(const Json& objects);
 
 }  // namespace genbound

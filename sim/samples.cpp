@@ -50,9 +50,7 @@ std::vector<double> checked_values(const Table& table, std::size_t column, Inter
 
 std::shared_ptr<const Simulator> samples_simulator(const Table& table,
                                                    const std::vector<std::string>& names,
-                                                   const std::map<std::string, Interval>& ranges) {
-  std::map<std::size_t, Interval> range_of;
-  for (const auto& [name, range] : ranges) range_of[table.column(name)] = range;
+                                                   std::map<std::size_t, Interval> range_of) {
   auto columns = std::make_shared<Columns>();
   for (const std::string& name : names) {
     const std::size_t column = table.column(name);

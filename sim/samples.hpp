@@ -12,6 +12,6 @@ namespace genbound {
 /// error: dropping such a trial would bias the verdict.
 std::shared_ptr<const Simulator> samples_simulator(const Table& table,
                                                    const std::vector<std::string>& names,
-                                                   const std::map<std::string, Interval>& ranges);
+                                                   std::map<std::size_t, Interval> range_of);
 
 }  // namespace genbound

@@ -39,6 +39,13 @@ Output shell(const Scratch& folder, const std::string& command) {
           read_text(folder.path() / ".err")};
 }
 
+Json json_of(const Scratch& folder, const std::string& command, int code) {
+  const Output output = shell(folder, command + " --json");
+  INFO(command << '\n' << output.err);
+  CHECK(output.code == code);
+  return Json::parse(output.out);
+}
+
 fs::path source_file(const std::string& relative) {
   return fs::path(GENBOUND_SOURCE) / relative;
 }

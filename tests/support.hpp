@@ -4,6 +4,7 @@
 #include <map>
 
 #include "check/verify.hpp"
+#include "io/json.hpp"
 #include "sim/summary.hpp"
 #include "tests/catch.hpp"
 
@@ -32,6 +33,9 @@ struct Output {
 
 /// Runs a shell command in the folder, with the built `genbound` first on PATH.
 Output shell(const Scratch& folder, const std::string& command);
+
+/// Runs the command with --json, and checks its exit code.
+Json json_of(const Scratch& folder, const std::string& command, int code = 0);
 
 std::filesystem::path source_file(const std::string& relative);
 

@@ -25,11 +25,10 @@ Ranks effective_ranks(const Problem& p) {
   // Eigenvalues with their multiplicities. Among equal ones r_k falls, so the first decides.
   std::vector<std::pair<double, double>> levels{{p.lambda_tail, static_cast<double>(p.d - p.k())}};
   for (const double variance : p.leading) levels.emplace_back(variance, 1);
-  std::sort(levels.rbegin(), levels.rend());
-  Ranks ranks{.norm = levels[0].first, .trace = 0, .k_star = infinity};
+  std::sort(levels.begin(), levels.end());
+  Ranks ranks{.norm = levels.back().first, .trace = 0, .k_star = infinity};
   auto k = static_cast<double>(p.d);
-  for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-    const auto [variance, count] = *level;
+  for (const auto& [variance, count] : levels) {
     ranks.trace += variance * count;
     k -= count;
     const double needed = rank_factor * static_cast<double>(p.n) * (1 - 1e-12);

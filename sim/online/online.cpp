@@ -129,7 +129,8 @@ class Online : public SimulationOf<Outcome> {
     const auto m = static_cast<double>(sizes_.n + sizes_.added);
     const double u_n = std::exp(hoeffding::log_tail(n, epsilon_));
     const double u_m = std::exp(hoeffding::log_tail(m, epsilon_));
-    const double log_hypotheses = learner_ ? learner_->log_hypotheses : infinity;
+    double log_hypotheses = infinity;
+    if (learner_) log_hypotheses = learner_->log_hypotheses;
     const double any_hypothesis =
         std::min(1.0, std::exp(log_hypotheses + hoeffding::log_tail(n, epsilon_)));
     // The corollaries print δ in both roots.

@@ -9,14 +9,15 @@ template <class Phi>
 class Group {
  public:
   Group(const Problem& problem, Phi phi)
-      : p_(problem),
+      : points_(problem),
+        neighbours_(problem),
+        replacements_(problem),
+        p_(problem),
         phi_(phi),
         d_(problem.d),
         batch_(std::max<std::size_t>(1, 128 / d_)),
         samples_(p_),
-        points_(p_),
-        neighbours_(p_),
-        replacements_(p_),
+
         probed_(d_),
         gradient_(d_),
         indices_(batch_ * group_size),
@@ -187,19 +188,20 @@ class Group {
     }
   }
 
+  Lanes distance_{};
+  Lanes expansion_{};
+  Points points_;
+  Points neighbours_;
+  Points replacements_;
   const Problem& p_;
   const Phi phi_;
   const std::size_t d_;
   const std::size_t batch_;  // steps whose random numbers are drawn together
   Samples samples_;
-  Points points_;
-  Points neighbours_;
-  Points replacements_;
+
   std::vector<Lanes> probed_;
   std::vector<Lanes> gradient_;
   std::array<std::vector<Lanes>, runs> v_;
-  Lanes distance_{};
-  Lanes expansion_{};
 
   std::vector<std::uint32_t> indices_;
   std::vector<float> gaussians_;

@@ -12,7 +12,7 @@ Expr read(const std::string& text) {
 }
 
 double value(const std::string& text) {
-  return fold(read(text))->value;
+  return value_of(read(text), {});
 }
 
 Expr random_expression(Draws& draws, int depth) {

@@ -73,6 +73,50 @@ TEST_CASE("Rounding around zero is no violation", "[check]") {
           .verdict != Verdict::violated);
 }
 
+TEST_CASE("Equality within rounding depends on the size of the terms", "[check]") {
+  const std::string coins = "\ngrid = { learner = 'fixed', noise = [0.1, 0.3], n = [100, 1000] }";
+  CHECK(judge("online", "statement = 'E[emp_old - risk_old] <= 0'" + coins).verdict() ==
+        Verdict::holds);
+  CHECK(judge("online", "statement = 'E[emp_old] - noise == 0'" + coins).verdict() ==
+        Verdict::holds);
+  CHECK(judge("online", "statement = 'E[emp_old] - noise >= 1e-11'" + coins).verdict() ==
+        Verdict::violated);
+  CHECK(on_control("E[1e-15 * uniform] <= 1e-16") == Verdict::violated);
+  CHECK(on_control("E[coin] <= 0.1", "assume = ['p != 0']\ngrid = { p = 1e-13 }") ==
+        Verdict::holds);
+}
+
+TEST_CASE("A rare event can be bounded from below too", "[check]") {
+  const auto rare = [](const std::string& statement) {
+    return finding(
+        "online",
+        fmt::format("statement = '{}'\ngrid = {{ learner = 'fixed', noise = 0.5 }}", statement));
+  };
+  CHECK(rare("P[emp_old >= 0.612] >= 7e-13").verdict == Verdict::holds);
+  CHECK(rare("P[emp_old >= 0.612] >= 8e-13").verdict == Verdict::violated);
+  CHECK(rare("P[emp_old < 0.612] <= 1 - 1e-10").verdict == Verdict::violated);
+  CHECK(rare("P[emp_old >= 0.7] >= 1e-40").lhs.value == Approx(8.83e-38).epsilon(0.01));
+  CHECK(on_control("P[coin] >= 1e-20", "grid = { p = 0 }") == Verdict::inconclusive);
+}
+
+TEST_CASE("A stated variance is that of the difference of the sides", "[check]") {
+  const Finding plain = finding("control", "statement = 'E[lognormal] <= 3'\nvariance = 5");
+  const Finding scaled =
+      finding("control", "statement = '10 * E[lognormal] <= 30'\nvariance = 500");
+  CHECK(scaled.margin.interval.width() == Approx(10 * plain.margin.interval.width()));
+  CHECK_FAILS(on_control("E[lognormal] / E[uniform] <= 4", "variance = 5"), "linear in its means");
+  CHECK(on_control("E[lognormal] / E[uniform] <= 4", "variance = 'inf'") == Verdict::inconclusive);
+}
+
+TEST_CASE("A quantile too far out to bound shows no growth", "[check]") {
+  const ClaimResult result =
+      judge("online",
+            "statement = 'P[emp_old <= c * min(1, 100 / n^2 + 0.1)] >= 0.999'\n"
+            "grid = { learner = 'fixed', noise = 0.5, n = [100, 200, 400] }\nfit = { constant = "
+            "'c', grid = { learner = 'fixed', noise = 0.5, n = 2 } }");
+  CHECK(result.verdict() == Verdict::inconclusive);
+}
+
 TEST_CASE("Assumptions come first, and are never a refutation", "[check]") {
   CHECK(on_control("E[coin] <= 0.1", "assume = ['p < 0.5']") == Verdict::assumptions_unmet);
   CHECK(on_control("E[coin] <= 0.1", "assume = ['p <= 0.5']") == Verdict::violated);
@@ -144,6 +188,8 @@ TEST_CASE("Divergence is a result where it decides the claim, and an error elsew
   const Finding broken = finding("sgd", "statement = 'E[gap] <= 1'" + diverging);
   CHECK((broken.error && broken.verdict == Verdict::inconclusive));
   CHECK_HAS(broken.note, "not finite");
+  CHECK(finding("sgd", "statement = 'always[excess <= 0.001 * excess]'" + diverging).error);
+  CHECK(finding("sgd", "statement = 'ref_alpha <= 2'\ngrid = { steps = 0 }").error);
   CHECK(finding("control", "statement = 'P[log(uniform - 0.5) < 0] >= 0.1'").error);
   CHECK(finding("control", "statement = 'E[uniform] <= sqrt(-1)'").error);
 }

@@ -13,13 +13,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Json json_of(const Scratch& folder, const std::string& command, int code = 0) {
-  const Output output = shell(folder, command + " --json");
-  INFO(command << '\n' << output.err);
-  CHECK(output.code == code);
-  return Json::parse(output.out);
-}
-
 std::string one_claim(const std::string& id, const std::string& lines) {
   return fmt::format("format = 1\n[[claim]]\nid = {}\nsimulator = 'sgd'\n{}\n", Json(id).dump(),
                      lines);

@@ -46,8 +46,10 @@ TEST_CASE("A stored result of format 1 still gives its report", "[reports]") {
 TEST_CASE("A figure's text is only ever text", "[reports]") {
   const Scratch folder;
   const std::string hostile = "a'`touch x`\"@$<b>&\n'";
-  const Panel panel{
-      hostile, hostile, false, {{hostile, Series::Style::first, {{1, 2, 1, 3}, {2, 3, 3, 3}}}}};
+  const Panel panel{hostile,
+                    hostile,
+                    Panel::X::settings,
+                    {{hostile, Series::Style::first, {{1, 2, 1, 3}, {2, 3, 3, 3}}}}};
   const fs::path figures = folder.path() / "bob's `touch x` $HOME";
   CHECK(draw_figures({{"f", hostile, hostile, {panel}}}, figures).empty());
   CHECK_HAS(read_text(figures / "f.svg"), "`touch x`\"@$&lt;b>&amp;");

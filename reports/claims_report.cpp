@@ -1,13 +1,14 @@
-#include "reports/pages.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "io/text.hpp"
+#include "reports/claim_figures.hpp"
 #include "reports/claim_section.hpp"
+#include "reports/content.hpp"
 #include "reports/html.hpp"
 #include "reports/proof_chain.hpp"
+#include "reports/tables.hpp"
 
 namespace genbound {
 namespace {
@@ -15,28 +16,6 @@ namespace {
 using html::tag;
 using html::text;
 using Rows = std::vector<std::vector<std::string>>;
-
-std::string about_run(const Json& result) {
-  std::string markup = tag("pre", text(result, "command"));
-  if (result.contains("data")) {
-    const Json& data = result["data"];
-    std::vector<std::string> notes;
-    for (const Json& note : data.at("notes"))
-      notes.push_back(html::escape(note.get<std::string>()));
-    markup += tag(
-        "p", fmt::format("The population is {}: {} rows and {} features, with the target “{}”. {}",
-                         text(data, "file"), text(data, "rows"), data.at("features").size(),
-                         text(data, "target"),
-                         notes.empty() ? "" : "Notes: " + join(notes, "; ") + "."));
-  }
-  return markup +
-         tag("p",
-             fmt::format("genbound {}, seed {}, on {} ({}), in {} s.", text(result, "version"),
-                         text(result, "seed"), text(result.at("machine"), "processor"),
-                         text(result["machine"], "simd"),
-                         brief(get_number(result, "elapsed_seconds"))),
-             "quiet");
-}
 
 std::string how_to_read(const Json& result) {
   return tag(
@@ -112,9 +91,7 @@ std::string search_summary(const Json& result) {
   return markup;
 }
 
-}  // namespace
-
-std::string claims_page(const Json& result, const std::vector<std::string>& figures) {
+std::string page(const Json& result, const std::vector<std::string>& figures) {
   const Json& claims = result.at("claims");
   const bool search = result.at("kind") == "falsify";
   std::string body;
@@ -125,28 +102,29 @@ std::string claims_page(const Json& result, const std::vector<std::string>& figu
   }
   body += search ? search_summary(result) + how_to_read(result)
                  : tally(claims) + how_to_read(result) + verdict_tables(claims);
-  body += tag("h2", "This run") + about_run(result);
+  body += html::about_run(result);
   for (std::size_t c = 0; c < claims.size(); ++c) body += claim_section(claims, c, figures[c]);
   return html::page(search ? "Search for a counterexample to " + text(result, "id") : "Verdicts",
                     body);
 }
 
-std::string simulation_page(const Json& result) {
-  Rows rows{{"quantity", "mean", "standard error", "meaning"}};
-  for (const auto& item : result.at("quantities").items()) {
-    const Json& quantity = item.value();
-    rows.push_back({html::escape(item.key()), html::estimate(quantity, "mean"),
-                    html::estimate(quantity, "se"),
-                    text(quantity, "meaning") + tag("small", text(quantity, "reason"))});
+}  // namespace
+
+ReportContent claims_report(const Json& result) {
+  const Json& claims = result.at("claims");
+  ReportContent content{{{"claims.csv", claims_csv(claims)}, {"cells.csv", cells_csv(claims)}}};
+  std::vector<std::size_t> owners;
+  for (std::size_t c = 0; c < claims.size(); ++c) {
+    for (Figure& figure : claim_figures(claims[c], html::slug(claims[c], c)))
+      content.figures.push_back(std::move(figure));
+    owners.resize(content.figures.size(), c);
   }
-  std::vector<std::string> parameters;
-  for (const auto& item : result.at("params").items()) {
-    parameters.push_back(html::escape(item.key()) + "=" + text(result["params"], item.key()));
-  }
-  return html::page(
-      "Simulation: " + text(result, "simulator"),
-      tag("p", fmt::format("{} trials at {}.", text(result, "trials"), join(parameters, ", "))) +
-          html::table(rows) + tag("h2", "This run") + about_run(result));
+  content.page = [&result, owners](const std::vector<std::string>& figures) {
+    std::vector<std::string> by_claim(result["claims"].size());
+    for (std::size_t f = 0; f < figures.size(); ++f) by_claim[owners[f]] += figures[f];
+    return page(result, by_claim);
+  };
+  return content;
 }
 
 }  // namespace genbound

@@ -1,0 +1,66 @@
+#include "cli/ref_output.hpp"
+
+#include <fmt/core.h>
+
+#include "io/text.hpp"
+
+namespace genbound::cli {
+
+Json ref_json(const RefComplexity& ref, double train_loss, const std::string& reason) {
+  Json json;
+  const auto put = [&](const std::string& key, double value, Interval interval) {
+    put_number(json, key, value, reason);
+    json[key + "_interval"] = {json_number(interval.lo), json_number(interval.hi)};
+  };
+  put("ref", ref.ref, ref.ref_interval);
+  put("ref_no_init", ref.no_init, ref.no_init_interval);
+  put_number(json, "ref_no_noise", ref.no_noise, reason);
+  put_number(json, "ref_no_signal", ref.no_signal, reason);
+  put_number(json, "train_loss", train_loss, reason);
+  put_number(json, "noise_loss", ref.noise_loss, reason);
+  json["noise_memorised"] = ref.noise_is_memorised();
+  return json;
+}
+
+Json curve_json(const Curve& curve) {
+  constexpr std::size_t most_points = 300;
+  const std::size_t stride = curve.steps.size() / most_points + 1;
+  Json json{{"steps", Json::array()}, {"losses", Json::array()}};
+  for (std::size_t i = 0; i < curve.steps.size(); ++i) {
+    if (std::isnan(curve.losses[i]) || (i % stride != 0 && i + 1 != curve.steps.size())) continue;
+    json["steps"].push_back(json_number(curve.steps[i]));
+    json["losses"].push_back(curve.losses[i]);
+  }
+  return json;
+}
+
+std::string with_interval(double value, Interval interval) {
+  if (!std::isfinite(interval.lo)) return brief(value);
+  return fmt::format("{} ({} to {})", brief(value), brief(interval.lo), brief(interval.hi));
+}
+
+std::string describe_ref(const RefComplexity& ref) {
+  const bool whole = !std::isnan(ref.ref);
+  const double value = whole ? ref.ref : ref.no_init;
+  if (!std::isfinite(value))
+    return "REF is undefined: the loss on random labels reaches 0, so they were memorised.";
+  std::string text =
+      whole ? fmt::format(
+                  "REF is {}: training leaves {}% of the loss on the real labels, and {}% on "
+                  "random ones.",
+                  with_interval(value, ref.ref_interval), brief(100 * ref.no_noise),
+                  brief(100 / ref.no_signal))
+            : fmt::format(
+                  "ref_no_init is {}: the final loss on the real labels over that on random ones.",
+                  with_interval(value, ref.no_init_interval));
+  if (ref.noise_is_memorised()) {
+    return text +
+           " The random labels were memorised, so this is a ratio of vanishing numbers and says "
+           "little; train less.";
+  }
+  text += value < 0.9 ? " The model fits these labels better than noise; lower is better."
+                      : " The model fits these labels hardly better than noise, if at all.";
+  return text + " REF compares trainings on one data set; it does not estimate the test error.";
+}
+
+}  // namespace genbound::cli

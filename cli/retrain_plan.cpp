@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include "cli/run.hpp"
+#include "io/error.hpp"
+#include "io/text.hpp"
+#include "theory/planner.hpp"
+
+namespace genbound::cli {
+namespace {
+
+planner::Question question_of(const Arguments& arguments) {
+  for (const char* option : {"--n", "--epsilon"}) {
+    if (!arguments.has(option)) fail("retrain plan needs {}; see --help", option);
+  }
+  planner::Question q{.n = arguments.number("--n", 0, Domain::counts(1, 1e15)),
+                      .epsilon = arguments.number("--epsilon", 0, Domain::from(1e-30))};
+  q.delta = arguments.number("--delta", q.delta, {.range = {1e-300, 1}, .open_above = true});
+  q.power = arguments.number("--power", q.power, Domain::between(0, 1));
+  q.range = arguments.number("--range", q.range, Domain::above(0));
+  q.disagreement = arguments.number("--disagreement", q.disagreement,
+                                    {.range = unit_interval, .open_below = true});
+  if (q.epsilon > q.disagreement * q.range * (1 + 1e-12)) {
+    fail("--epsilon is {}, but the gain can be at most --disagreement × --range = {}", q.epsilon,
+         brief(q.disagreement * q.range));
+  }
+  return q;
+}
+
+/// The answers, as JSON fields and as the rows of two tables.
+class Answers {
+ public:
+  void add(const std::string& key, std::optional<double> count, const std::string& reason,
+           const std::string& meaning) {
+    put_number(json, key, count.value_or(undefined), reason);
+    json["answers"].push_back({{"field", key}, {"meaning", meaning}});
+    rows_.push_back({"", count ? exact_text(*count) : "none",
+                     count ? meaning : fmt::format("{} ({})", meaning, reason)});
+  }
+
+  std::string take_table() { return aligned(std::exchange(rows_, {})); }
+
+  Json json;
+
+ private:
+  std::vector<std::vector<std::string>> rows_;
+};
+
+ExitCode plan(const Arguments& arguments) {
+  Run run("plan", arguments);
+  const planner::Question q = question_of(arguments);
+  const double log_hypotheses = arguments.number("--log-hypotheses", undefined, Domain::from(0));
+  run.start(arguments.has("--out"));
+
+  Answers answers;
+  const double hoeffding = planner::hoeffding_samples(q);
+  const auto bernstein = planner::bernstein_samples(q);
+  const auto sign = planner::sign_test(q);
+  const double fewest = std::min(hoeffding, bernstein.value_or(infinity));
+  const std::string finding = fmt::format(
+      "Guaranteed: score both frozen models on {} fresh samples. That detects a true gain of {} "
+      "with probability at least {}, and raises a false alarm with probability at most {}.",
+      exact_text(fewest), q.epsilon, q.power, q.delta);
+  answers.json = {{"finding", finding},
+                  {"guaranteed_samples", json_number(fewest)},
+                  {"params",
+                   {{"n", json_number(q.n)},
+                    {"epsilon", q.epsilon},
+                    {"delta", q.delta},
+                    {"power", q.power},
+                    {"range", q.range},
+                    {"disagreement", q.disagreement}}}};
+
+  answers.add("hoeffding_samples", hoeffding, "",
+              "fresh samples by Hoeffding's test, for any bounded loss");
+  answers.add("bernstein_samples", bernstein, "too many to count",
+              "fresh samples by the empirical Bernstein test, likewise");
+  const std::string too_many = "too many to work out exactly";
+  answers.add("binomial_samples", sign ? std::optional(sign->samples) : std::nullopt, too_many,
+              "fresh samples by the exact sign test, for a right-or-wrong loss only");
+  put_number(answers.json, "binomial_power", sign ? sign->power : undefined, too_many);
+  std::string text = wrapped(finding) + '\n' + answers.take_table() +
+                     "\nFrom the training loss alone, without fresh samples:\n";
+
+  const auto add_training = [&](const std::string& key, double log_term,
+                                const std::string& meaning) {
+    answers.add(
+        key, planner::new_training_samples(q, log_term),
+        fmt::format("its slack never falls under {}", brief(planner::slack_floor(q, log_term))),
+        meaning);
+  };
+  if (!std::isnan(log_hypotheses)) {
+    add_training("finite_class_new_samples", planner::finite_class_log_term(q, log_hypotheses),
+                 "new training samples; then a fall of over ε in training loss shows a gain");
+  }
+  add_training("paper_new_samples", planner::paper_log_term(q),
+               "new training samples by the paper's Corollary 1, which is false: not a guarantee");
+  answers.json["paper_floor"] = planner::slack_floor(q, planner::paper_log_term(q));
+  run.finish(answers.json, text + answers.take_table());
+  return done;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {.name = "plan",
+          .summary = "How many samples it takes to tell that a new model is better",
+          .options = {{"--n", "N", "The points that the old model was trained on (required)"},
+                      {"--epsilon", "X", "The gain in mean loss to detect (required)"},
+                      {"--delta", "X", "The chance of a false alarm (default 0.05)"},
+                      {"--power", "X", "The chance of detecting a true gain (default 0.8)"},
+                      {"--range", "X", "The largest loss less the smallest (default 1)"},
+                      {"--disagreement", "X",
+                       "The chance that the two models' losses differ (default 1)"},
+                      {"--log-hypotheses", "X", "ln |H|, if the model comes from a finite class"},
+                      out_option(),
+                      json_option()},
+          .examples = {"genbound retrain plan --n 25000 --epsilon 0.015 --disagreement 0.1"},
+          .run = plan};
+}
+
+}  // namespace genbound::cli

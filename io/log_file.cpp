@@ -1,0 +1,154 @@
+#include "io/log_file.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "io/error.hpp"
+#include "io/files.hpp"
+#include "io/json.hpp"
+#include "io/text.hpp"
+
+namespace genbound {
+namespace {
+
+using Values = std::vector<std::optional<double>>;
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+bool spells_nan(std::string_view text) {
+  const std::string lower = lower_case(text);
+  return lower == "nan" || lower == "-nan";
+}
+
+LogFile from_table(Table parsed) {
+  const auto table = std::make_shared<const Table>(std::move(parsed));
+  return {table->source(), table->names(), [table](std::size_t column) {
+            Values values;
+            for (const double value : table->numbers(column)) {
+              const bool blank =
+                  std::isnan(value) && !spells_nan(table->cell(values.size(), column));
+              values.push_back(blank ? std::nullopt : std::optional(value));
+            }
+            return values;
+          }};
+}
+
+/// Python writes NaN and Infinity bare, which is not JSON. In quotes they are.
+std::string quote_non_finite(std::string_view text) {
+  std::string json;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (in_string || text[i] != word[0] || !text.substr(i).starts_with(word)) continue;
+      json.append("\"").append(word).append("\"");
+      i += word.size();
+      if (i == text.size()) return json;
+      break;
+    }
+    json += text[i];
+    if (in_string && text[i] == '\\' && i + 1 < text.size()) {
+      json += text[++i];
+    } else if (text[i] == '"') {
+      in_string = !in_string;
+    }
+  }
+  return json;
+}
+
+/// The records of one document.
+std::vector<Json> records_of(Json document) {
+  if (document.contains("log_history")) return records_of(std::move(document["log_history"]));
+  if (document.is_array()) return std::move(document.get_ref<Json::array_t&>());
+  const bool lists = document.is_object() && !document.empty() &&
+                     std::all_of(document.begin(), document.end(),
+                                 [](const Json& value) { return value.is_array(); });
+  if (!lists) return {std::move(document)};
+  std::vector<Json> records;
+  for (const auto& item : document.items()) {
+    records.resize(std::max(records.size(), item.value().size()));
+    for (std::size_t r = 0; r < item.value().size(); ++r) records[r][item.key()] = item.value()[r];
+  }
+  return records;
+}
+
+std::vector<Json> json_records(std::string_view raw, const std::string& source) {
+  const std::string text = quote_non_finite(raw);
+  const std::string_view first_line = trim(text).substr(0, trim(text).find_first_of("\r\n"));
+  if (first_line == trim(text) || !Json::accept(first_line))
+    return records_of(parse_json(text, source));
+  std::vector<Json> records;
+  for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
+    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+    const std::string_view record = trim(std::string_view(text).substr(start, end - start));
+    if (!record.empty())
+      records.push_back(parse_json(record, fmt::format("{}, line {}", source, line)));
+    start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+  }
+  return records;
+}
+
+/// Each column's entries, with their record numbers. {"train": {"loss": 1}} is train/loss.
+using Entries = std::map<std::string, std::vector<std::pair<std::size_t, Json>>>;
+
+void collect(const Json& object, const std::string& prefix, std::size_t record, Entries& entries) {
+  for (const auto& item : object.items()) {
+    const std::string name = prefix + std::string(trim(item.key()));
+    if (item.value().is_object()) {
+      collect(item.value(), name + '/', record, entries);
+    } else if (!item.value().is_null()) {
+      entries[name].emplace_back(record, item.value());
+    }
+  }
+}
+
+std::optional<double> number_in(const Json& value, const std::string& place) {
+  if (value.is_number()) return value.get<double>();
+  const std::string text =
+      value.is_string() ? std::string(trim(value.get<std::string>())) : value.dump();
+  if (spells_nan(text)) return not_a_number;
+  if (is_missing(text)) return std::nullopt;
+  if (const auto number = parse_cell(text, DecimalMark::unknown)) return number;
+  fail("{}: '{}' is not a number", place, shorten(text, 60));
+}
+
+LogFile from_json(std::string_view text, const std::string& source) {
+  const std::vector<Json> records = json_records(text, source);
+  const auto entries = std::make_shared<Entries>();
+  for (std::size_t r = 0; r < records.size(); ++r) {
+    if (!records[r].is_object())
+      fail("{}, record {}: expected an object, such as {{\"step\": 1, \"loss\": 2.3}}", source,
+           r + 1);
+    collect(records[r], "", r, *entries);
+  }
+  LogFile log{source};
+  for (const auto& [name, column] : *entries) log.names.push_back(name);
+  log.values = [entries, source, names = log.names, count = records.size()](std::size_t column) {
+    Values values(count);
+    for (const auto& [record, value] : entries->at(names[column])) {
+      values[record] = number_in(
+          value, value.is_number()
+                     ? ""
+                     : fmt::format("{}, record {}, '{}'", source, record + 1, names[column]));
+    }
+    return values;
+  };
+  return log;
+}
+
+}  // namespace
+
+LogFile parse_log(std::string text, const std::string& source, DecimalMark mark) {
+  const std::uint64_t fingerprint = stable_hash(text);
+  const std::string_view start = trim(text);
+  const bool json =
+      start.starts_with('{') || (start.starts_with('[') && trim(start.substr(1)).starts_with('{'));
+  LogFile log = json ? from_json(text, source) : from_table(Table(std::move(text), source, mark));
+  log.fingerprint = fingerprint;
+  return log;
+}
+
+LogFile read_log(const std::filesystem::path& path, DecimalMark mark) {
+  return parse_log(read_text(path), path.string(), mark);
+}
+
+}  // namespace genbound

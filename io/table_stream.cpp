@@ -1,0 +1,91 @@
+#include "io/table_stream.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "io/encoding.hpp"
+#include "io/error.hpp"
+
+namespace genbound {
+namespace {
+
+constexpr std::size_t longest_row = 1U << 24U;
+constexpr std::size_t longest_preamble = 1U << 14U;
+
+std::size_t count_lines(std::string_view text) {
+  return static_cast<std::size_t>(std::max(std::count(text.begin(), text.end(), '\n'),
+                                           std::count(text.begin(), text.end(), '\r')));
+}
+
+}  // namespace
+
+TableStream::TableStream(int descriptor, std::string source, DecimalMark mark,
+                         std::function<bool(const Table&)> is_header)
+    : descriptor_(descriptor),
+      source_(std::move(source)),
+      mark_(mark),
+      is_header_(std::move(is_header)) {}
+
+bool TableStream::read_more() {
+  std::array<char, 1U << 16U> buffer{};
+  ssize_t got = 0;
+  while (!ended_ && (got = read(descriptor_, buffer.data(), buffer.size())) < 0) {
+    if (errno != EINTR) fail("cannot read {}: {}", source_, std::generic_category().message(errno));
+  }
+  pending_.append(buffer.data(), static_cast<std::size_t>(got));
+  ended_ = got == 0;
+  return !ended_;
+}
+
+/// The length of the pending text up to its last line end outside quotes.
+std::size_t TableStream::whole_rows() const {
+  if (ended_) return pending_.size();
+  // UTF-16 cannot be cut at a byte, so it is read to its end.
+  if (!layout_ && pending_.find('\0') != std::string::npos) return 0;
+  std::size_t length = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < pending_.size(); ++i) {
+    quoted = quoted != (pending_[i] == '"');
+    const bool lone_return =
+        pending_[i] == '\r' && i + 1 < pending_.size() && pending_[i + 1] != '\n';
+    if (!quoted && (pending_[i] == '\n' || lone_return)) length = i + 1;
+  }
+  if (pending_.size() - length > longest_row) {
+    fail("{}, line {}: a row is over 16 MiB, or a quote is not closed", source_, lines_done_ + 1);
+  }
+  return length;
+}
+
+std::optional<Table> TableStream::first_piece(std::string text, bool last_chance) {
+  try {
+    Table table(std::move(text), source_, mark_);
+    if (last_chance || is_header_(table)) return table;
+  } catch (const InputError&) {
+    if (last_chance) throw;
+  }
+  return std::nullopt;
+}
+
+std::optional<Table> TableStream::next() {
+  while (read_more() || !pending_.empty() || !layout_) {
+    const std::size_t length = whole_rows();
+    if (length == 0 && !ended_) continue;
+    std::string text = to_utf8(pending_.substr(0, length), source_);
+    const std::size_t lines = count_lines(text);
+    std::optional<Table> piece =
+        layout_ ? Table(std::move(text), source_, mark_, *layout_, lines_done_)
+                : first_piece(std::move(text), ended_ || length > longest_preamble);
+    if (!piece) continue;
+    pending_.erase(0, length);
+    lines_done_ += lines;
+    layout_ = piece->layout();
+    mark_ = piece->decimal_mark(0);
+    return piece;
+  }
+  return std::nullopt;
+}
+
+}  // namespace genbound

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "io/log_file.hpp"
+#include "measure/curve.hpp"
+
+namespace genbound {
+
+/// The training loss that a log holds.
+struct LoggedCurve {
+  std::string source;
+  std::string column;
+  /// Empty if the records are simply counted.
+  std::string step_column;
+  Curve curve;
+  /// Whether its first value is the loss before any training.
+  bool starts_untrained = false;
+  /// The step from which on the loss is NaN or infinite.
+  std::optional<double> diverged_at;
+  std::vector<std::string> notes;
+};
+
+/// Finds each log's training loss, or the column that the user names, and a way of counting steps
+/// that all the logs share. Where that leaves a choice, it is an InputError that lists the columns.
+std::vector<LoggedCurve> loss_curves(const std::vector<LogFile>& logs, const std::string& column,
+                                     const std::string& step_column);
+
+}  // namespace genbound

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "io/json.hpp"
+#include "reports/figure.hpp"
+
+namespace genbound {
+
+/// What a result folder gets beside its result.json. It refers to the result.
+struct ReportContent {
+  /// File names and their text.
+  std::vector<std::pair<std::string, std::string>> tables;
+  std::vector<Figure> figures;
+  /// Makes report.html from the markup of each figure.
+  std::function<std::string(const std::vector<std::string>& figures)> page;
+};
+
+/// For `verify` and `falsify`.
+ReportContent claims_report(const Json& result);
+ReportContent simulation_report(const Json& result);
+ReportContent ref_report(const Json& result);
+ReportContent plan_report(const Json& result);
+ReportContent monitor_report(const Json& result);
+
+}  // namespace genbound

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "io/text.hpp"
+#include "reports/content.hpp"
+#include "reports/html.hpp"
+#include "reports/tables.hpp"
+
+namespace genbound {
+namespace {
+
+using html::tag;
+using html::text;
+
+/// The first curve is on the real labels.
+Panel curves_panel(const Json& curves, std::string title, const Json& result) {
+  Panel panel{
+      .title = std::move(title), .x_label = result.at("time_unit"), .x = Panel::X::continuous};
+  for (const Json& curve : curves) {
+    const std::size_t index = panel.series.size();
+    Series series{index == 0   ? "real labels"
+                  : index == 1 ? "random labels"
+                               : "",
+                  index == 0 ? Series::Style::first : Series::Style::second};
+    for (std::size_t i = 0; i < curve.at("steps").size(); ++i) {
+      const double loss = curve.at("losses").at(i);
+      series.points.push_back({curve["steps"][i], loss, loss, loss});
+    }
+    panel.series.push_back(std::move(series));
+  }
+  return panel;
+}
+
+std::vector<Figure> figures_of(const Json& result) {
+  const Figure blank{"fitting",
+                     "The training loss on the real labels, and on each set of random ones.",
+                     "training loss"};
+  std::vector<Panel> panels;
+  if (result.contains("logs")) panels.push_back(curves_panel(result.at("curves"), "", result));
+  for (const Json& candidate : result.value("candidates", Json::array())) {
+    if (!candidate.at("diverged"))
+      panels.push_back(curves_panel(candidate.at("curves"), candidate.at("name"), result));
+  }
+  return paginate(blank, std::move(panels));
+}
+
+std::string table_of(const Json& records, const std::vector<std::string>& keys) {
+  std::vector<std::vector<std::string>> rows(records.size() + 1);
+  for (const std::string& key : keys) {
+    if (!records.at(0).contains(key)) continue;
+    rows[0].push_back(key);
+    for (std::size_t r = 0; r < records.size(); ++r) {
+      const bool words = records[r].at(key).is_string();
+      rows[r + 1].push_back(words ? text(records[r], key) : html::estimate(records[r], key));
+    }
+  }
+  return html::table(rows);
+}
+
+std::string page(const Json& result, const std::vector<std::string>& figures) {
+  std::string body = tag("p", text(result, "finding"), "notice");
+  if (result.contains("ranking")) body += tag("p", text(result["ranking"], "finding"));
+  if (result.contains("logs")) {
+    body += table_of(Json::array({result}), {"ref", "ref_no_init", "ref_no_noise", "ref_no_signal",
+                                             "train_loss", "noise_loss"}) +
+            tag("h2", "What was read") +
+            table_of(result["logs"], {"labels", "file", "column", "first_step", "last_step", "step",
+                                      "averaged", "initial_loss", "final_loss"});
+  } else {
+    body += table_of(result.at("candidates"), {"name", "ref", "train_loss", "noise_loss",
+                                               "test_loss", "test_accuracy", "test_r2"});
+  }
+  body +=
+      tag("p", "Intervals are 95%, over the runs on random labels. A dash is undefined.", "quiet");
+  return html::page("REF Complexity", body + tag("h2", "Fitting over time") + join(figures, "") +
+                                          html::about_run(result));
+}
+
+}  // namespace
+
+ReportContent ref_report(const Json& result) {
+  const std::string key = result.contains("logs") ? "logs" : "candidates";
+  return {{{key + ".csv", scalars_csv(result.at(key))}},
+          figures_of(result),
+          [&result](const auto& figures) { return page(result, figures); }};
+}
+
+}  // namespace genbound

@@ -1,0 +1,74 @@
+#include "io/text.hpp"
+#include "reports/content.hpp"
+#include "reports/html.hpp"
+#include "reports/tables.hpp"
+
+namespace genbound {
+namespace {
+
+using html::tag;
+using html::text;
+
+Figure sequence_figure(const Json& result) {
+  Panel panel{.x_label = "row",
+              .x = Panel::X::continuous,
+              .series = {{"mean so far", Series::Style::first},
+                         {"confidence sequence", Series::Style::third},
+                         {"", Series::Style::third},
+                         {"alarm limit", Series::Style::second}}};
+  for (const Json& entry : result.at("sequence")) {
+    for (std::size_t s = 0; const double y : {entry.at("mean"), entry.at("lower"),
+                                              entry.at("upper"), result.at("limit")}) {
+      panel.series[s++].points.push_back({entry.at("row"), y, y, y});
+    }
+  }
+  const double first_row = result["sequence"].at(0).at("row");
+  if (get_number(result, "alarm_row") >= first_row) {
+    const double limit = result["limit"];
+    panel.series.push_back(
+        {"alarm", Series::Style::event, {{result["alarm_row"], limit, limit, limit}}});
+  }
+  return {"sequence",
+          "If the mean is constant, it stays between the two curves throughout, with probability 1 "
+          "− δ. The alarm is raised when the lower one passes the limit.",
+          result.at("columns").size() == 2 ? "deployed − candidate" : "loss",
+          {panel}};
+}
+
+}  // namespace
+
+ReportContent monitor_report(const Json& result) {
+  ReportContent content{.page = [&result](const std::vector<std::string>& figures) {
+    std::vector<std::vector<std::string>> rows(2);
+    for (const char* key :
+         {"rows", "mean", "lower", "upper", "limit", "alarm_row", "log_wealth", "log_threshold"}) {
+      rows[0].emplace_back(key);
+      rows[1].push_back(html::estimate(result, key));
+    }
+    return html::page("Retrain or wait",
+                      tag("p", text(result, "finding"),
+                          result.at("decision") == "retrain" ? "notice violated" : "notice") +
+                          html::table(rows) + join(figures, "") + html::about_run(result));
+  }};
+  if (result.at("sequence").empty()) return content;
+  content.tables = {{"sequence.csv", scalars_csv(result["sequence"])}};
+  content.figures = {sequence_figure(result)};
+  return content;
+}
+
+ReportContent plan_report(const Json& result) {
+  Json answers = result.at("answers");
+  std::vector<std::vector<std::string>> rows{{"samples", "meaning"}};
+  for (Json& answer : answers) {
+    const std::string field = answer.at("field");
+    answer["samples"] = result.at(field);
+    rows.push_back({result[field].is_null() ? "none" : text(result, field),
+                    text(answer, "meaning") + tag("small", text(result, field + "_reason"))});
+  }
+  return {{{"answers.csv", scalars_csv(answers)}}, {}, [&result, rows](const auto&) {
+            return html::page("Samples needed", tag("p", text(result, "finding"), "notice") +
+                                                    html::table(rows) + html::about_run(result));
+          }};
+}
+
+}  // namespace genbound
