@@ -2,8 +2,8 @@
 
     python bench/table_load.py [--genbound build/genbound] [--rounds 3]
 
-genbound's time covers reading the file, parsing every cell and preparing the features. It needs
-NumPy and pandas, and 1 GB of temporary space.
+genbound's time covers reading the file, parsing every cell and preparing the features, on all
+cores; pandas uses one. It needs NumPy and pandas, and 1 GB of temporary space.
 """
 
 import argparse
@@ -42,7 +42,7 @@ def main() -> None:
             path = Path(folder, "table.csv")
             write_table(path, rows)
             megabytes = path.stat().st_size / 1e6
-            command = [str(options.genbound), "ref", str(path), "--target", "c0", "--threads", "1"]
+            command = [str(options.genbound), "ref", str(path), "--target", "c0"]
             command += ["--epochs", "1", "--lr", "0.1", "--noise-repeats", "1", "--json"]
             command += ["--out", str(Path(folder, str(rows)))]
             ours, theirs = [], []

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "io/error.hpp"
@@ -18,21 +19,35 @@ struct Column {
   std::vector<std::string> levels;  // empty for numbers
 };
 
-Column load(const Table& table, std::size_t index) {
-  Column column{table.names()[index]};
-  if (table.is_numeric(index)) {
-    column.values = table.numbers(index);
-    for (std::size_t r = 0; r < table.rows(); ++r) {
-      if (std::isinf(column.values[r])) fail("{}: the value is infinite", table.place(r, index));
-    }
-    return column;
-  }
+Column text_column(const Table& table, std::size_t index) {
   Categories categories = table.categories(index);
-  column.levels = std::move(categories.levels);
-  for (const auto code : categories.codes) {
+  Column column{table.names()[index], {}, std::move(categories.levels)};
+  for (const auto code : categories.codes)
     column.values.push_back(code == Categories::missing ? std::nan("") : code);
-  }
   return column;
+}
+
+std::map<std::size_t, Column> load(const Table& table, const std::set<std::size_t>& indices) {
+  std::map<std::size_t, Column> columns;
+  std::vector<std::size_t> numeric;
+  for (const std::size_t index : indices) {
+    if (table.is_numeric(index)) {
+      numeric.push_back(index);
+    } else {
+      columns[index] = text_column(table, index);
+    }
+  }
+  auto values = table.numbers(numeric);
+  for (std::size_t c = 0; c < numeric.size(); ++c) {
+    const auto infinite =
+        std::find_if(values[c].begin(), values[c].end(), [](double x) { return std::isinf(x); });
+    if (infinite != values[c].end()) {
+      fail("{}: the value is infinite",
+           table.place(static_cast<std::size_t>(infinite - values[c].begin()), numeric[c]));
+    }
+    columns[numeric[c]] = {table.names()[numeric[c]], std::move(values[c])};
+  }
+  return columns;
 }
 
 /// The distinct values, in order; stops early once there are more than `limit`.
@@ -69,8 +84,7 @@ std::vector<Column> load_features(const Table& table, const ColumnChoice& choice
   for (const std::string& name : choice.ignore) chosen.erase(table.column(name));
 
   std::vector<Column> columns;
-  for (const std::size_t index : chosen) {
-    Column column = load(table, index);
+  for (auto& [index, column] : load(table, chosen)) {
     const std::size_t values = distinct(column.values, 1).size();
     if (column.name.empty()) {
       if (values > 0)
@@ -102,6 +116,7 @@ std::size_t drop_incomplete_rows(std::vector<Column>& columns, const std::string
     }
     most_gaps = std::max(most_gaps, {gaps, column.name});
   }
+  if (most_gaps.first == 0) return 0;
   for (Column& column : columns) {
     std::size_t kept = 0;
     for (std::size_t r = 0; r < rows; ++r) {
@@ -161,7 +176,7 @@ void add_features(Dataset& data, Column column) {
 
 Dataset prepare_dataset(const Table& table, const ColumnChoice& choice) {
   Dataset data{.source = table.source()};
-  Column target = load(table, table.column(choice.target));
+  Column target = std::move(load(table, {table.column(choice.target)}).begin()->second);
   data.target_name = target.name;
   if (table.rows() < 2) fail("{}: a single row is too few to learn from", data.source);
   if (distinct(target.values, 1).empty())

@@ -37,6 +37,7 @@ std::string read_all(std::FILE* file, const std::string& source, std::size_t exp
   require_memory(2 * static_cast<double>(expected_size), source);
   std::string bytes;
   bytes.reserve(expected_size);
+  prefer_huge_pages(bytes.data(), expected_size);
   std::array<char, 1U << 16U> buffer{};
   while (const std::size_t got = std::fread(buffer.data(), 1, buffer.size(), file)) {
     bytes.append(buffer.data(), got);

@@ -1,11 +1,13 @@
 #include "io/machine.hpp"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
+#include <memory>
 #include <sstream>
 
 #include "io/error.hpp"
@@ -59,6 +61,14 @@ void require_memory(double bytes, std::string_view what) {
     fail<MachineError>("{} needs about {} GiB of memory, and this machine has {} GiB", what,
                        brief(bytes / gibibyte), brief(usable_memory() / gibibyte));
   }
+}
+
+void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 1U << 21U;
+  if (std::align(page, page, start, bytes) != nullptr)
+    madvise(start, bytes / page * page, MADV_HUGEPAGE);
+#endif
 }
 
 std::optional<std::filesystem::path> find_program(std::string_view name) {

@@ -17,6 +17,9 @@ double usable_memory();
 /// Throws MachineError, before anything is allocated, if `what` would not fit.
 void require_memory(double bytes, std::string_view what);
 
+/// Asks for large pages under memory that is about to be filled, which saves most page faults.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
 /// Where a program is on PATH.
 std::optional<std::filesystem::path> find_program(std::string_view name);
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
-
 namespace genbound {
 namespace {
+
+bool is_plain(char c) {
+  return c > ' ' && c <= '~';
+}
 
 bool ends_line(char c) {
   return c == '\n' || c == '\r';
@@ -13,9 +15,33 @@ bool ends_line(char c) {
 
 }  // namespace
 
-std::string_view unquoted(std::string_view field) {
-  if (field.size() < 2 || field.front() != '"' || field.back() != '"') return field;
-  return trim(field.substr(1, field.size() - 2));
+std::size_t count_lines(std::string_view text) {
+  const auto occurrences = [text](char wanted, auto counts) {
+    std::size_t count = 0;
+    for (auto at = text.find(wanted); at != std::string_view::npos; at = text.find(wanted, at + 1))
+      count += counts(at) ? 1 : 0;
+    return count;
+  };
+  return occurrences('\n', [](std::size_t) { return true; }) +
+         occurrences('\r', [text](std::size_t at) { return text.substr(at, 2) != "\r\n"; });
+}
+
+std::vector<std::string_view> cut_at_lines(std::string_view text) {
+  constexpr std::size_t piece_size = 1U << 22U;
+  std::vector<std::string_view> pieces;
+  while (true) {
+    const auto end = text.find('\n', piece_size);
+    if (end == std::string_view::npos) break;
+    // After an odd number of quotes this line end may be inside a field. The rest then stays whole.
+    const std::string_view piece = text.substr(0, end + 1);
+    if (piece.find('"') != std::string_view::npos &&
+        std::count(piece.begin(), piece.end(), '"') % 2 != 0)
+      break;
+    pieces.push_back(piece);
+    text.remove_prefix(piece.size());
+  }
+  pieces.push_back(text);
+  return pieces;
 }
 
 bool RecordReader::next() {
@@ -43,14 +69,14 @@ void RecordReader::skip_quoted() {
     return;
   }
   const std::string_view inside = text_.substr(at_, close - at_);
-  const auto line_ends = std::count(inside.begin(), inside.end(), '\n');
+  const std::size_t line_ends = count_lines(inside);
   // A quote that closes in the middle of a field on a later line was never meant to span lines.
   const char after = close + 1 < text_.size() ? text_[close + 1] : '\n';
   if (line_ends > 0 && after != delimiter_ && after != ' ' && !ends_line(after)) {
     broken_quote_ = true;
     return;
   }
-  line_ += static_cast<std::size_t>(line_ends);
+  line_ += line_ends;
   at_ = close + 1;
 }
 
@@ -71,7 +97,9 @@ void RecordReader::read_record() {
       ++end;
     }
     at_ = end;
-    if (!spaces || end > start) fields_.push_back(trim(text_.substr(start, end - start)));
+    const std::string_view field(text_.data() + start, end - start);
+    const bool padded = !field.empty() && !(is_plain(field.front()) && is_plain(field.back()));
+    if (!spaces || !field.empty()) fields_.push_back(padded ? trim(field) : field);
     if (at_ == size || ends_line(text_[at_])) break;
   }
   at_ += text_.substr(at_, 2) == "\r\n" ? 2 : 1;

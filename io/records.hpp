@@ -3,6 +3,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/text.hpp"
+
 namespace genbound {
 
 /// Splits delimited text into records, with CSV's quoting. The delimiter ' ' stands for any run of
@@ -35,6 +37,15 @@ class RecordReader {
 };
 
 /// A field without its outer quotes. Inner quotes stay doubled.
-std::string_view unquoted(std::string_view field);
+inline std::string_view unquoted(std::string_view field) {
+  if (field.size() < 2 || field.front() != '"' || field.back() != '"') return field;
+  return trim(field.substr(1, field.size() - 2));
+}
+
+/// The line ends, whether LF, CRLF or CR.
+std::size_t count_lines(std::string_view text);
+
+/// The text in pieces of a few megabytes, cut at line ends outside quotes.
+std::vector<std::string_view> cut_at_lines(std::string_view text);
 
 }  // namespace genbound

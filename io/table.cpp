@@ -1,14 +1,17 @@
 #include "io/table.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 #include <map>
 #include <unordered_map>
 
 #include "io/error.hpp"
 #include "io/files.hpp"
+#include "io/machine.hpp"
 #include "io/records.hpp"
 #include "io/text.hpp"
+#include "io/threads.hpp"
 
 namespace genbound {
 namespace {
@@ -47,13 +50,41 @@ Table::Table(std::string text, std::string source, DecimalMark mark, Layout layo
 }
 
 void Table::read_rows(std::size_t first_line, std::size_t lines_before) {
-  columns_.resize(names().size());
-  for (RecordReader reader(text_, layout_.delimiter); reader.next();) {
-    if (reader.line() < first_line) continue;
-    const std::size_t line = lines_before + reader.line();
-    if (reader.broken_quote()) fail("{}, line {}: a quote is not closed", source_, line);
-    if (!is_header(reader.fields())) add_row(reader.fields(), line);
+  // Each piece gets room for a row on every line, so that all can be read at once.
+  const std::vector<std::string_view> pieces = cut_at_lines(text_);
+  std::vector<std::size_t> starts{0};
+  for (const std::string_view piece : pieces) starts.push_back(starts.back() + count_lines(piece));
+  const std::size_t width = names().size();
+  const std::size_t room = starts.back() + 1;
+  require_memory(static_cast<double>(room * width * sizeof(Span) + text_.size()), source_);
+  spans_.reset(new Span[room * width]);  // NOLINT(modernize-make-unique)
+  prefer_huge_pages(spans_.get(), room * width * sizeof(Span));
+  lines_.resize(room);
+  std::vector<std::size_t> stored(pieces.size());
+  parallel_for(pieces.size(), [&](std::size_t p) {
+    stored[p] =
+        read_piece(pieces[p], lines_before + starts[p], lines_before + first_line, starts[p]);
+  });
+
+  std::size_t rows = 0;
+  for (std::size_t p = 0; p < pieces.size(); rows += stored[p++]) {
+    std::memmove(&spans_[rows * width], &spans_[starts[p] * width],
+                 stored[p] * width * sizeof(Span));
+    std::memmove(&lines_[rows], &lines_[starts[p]], stored[p] * sizeof(std::size_t));
   }
+  lines_.resize(rows);
+}
+
+std::size_t Table::read_piece(std::string_view piece, std::size_t lines_before,
+                              std::size_t first_line, std::size_t row) {
+  std::size_t stored = 0;
+  for (RecordReader reader(piece, layout_.delimiter); reader.next();) {
+    const std::size_t line = lines_before + reader.line();
+    if (line < first_line) continue;
+    if (reader.broken_quote()) fail("{}, line {}: a quote is not closed", source_, line);
+    if (!is_header(reader.fields())) stored += store_row(reader.fields(), line, row + stored);
+  }
+  return stored;
 }
 
 /// Files that were joined repeat their header.
@@ -63,10 +94,11 @@ bool Table::is_header(const std::vector<std::string_view>& fields) const {
       [](std::string_view field, const std::string& name) { return unquoted(field) == name; });
 }
 
-void Table::add_row(const std::vector<std::string_view>& fields, std::size_t line) {
+std::size_t Table::store_row(const std::vector<std::string_view>& fields, std::size_t line,
+                             std::size_t row) {
   const std::size_t width = names().size();
   if (fields.size() != width) {
-    if (fields[0].starts_with('#') || fields[0] == "```") return;  // a comment, or a code fence
+    if (fields[0].starts_with('#') || fields[0] == "```") return 0;  // a comment, or a code fence
     const auto filled = [](std::string_view field) { return !field.empty(); };
     const auto named = [](const std::string& name) { return !name.empty(); };
     const auto common = static_cast<std::ptrdiff_t>(std::min(width, fields.size()));
@@ -80,13 +112,14 @@ void Table::add_row(const std::vector<std::string_view>& fields, std::size_t lin
     const std::string_view value = c < fields.size() ? unquoted(fields[c]) : std::string_view();
     if (value.size() > longest_cell) fail("{}, line {}: a cell is over 16 MiB", source_, line);
     const auto offset = static_cast<std::uint64_t>(value.empty() ? 0 : value.data() - text_.data());
-    columns_[c].push_back({offset, value.size()});
+    spans_[row * width + c] = {offset, value.size()};
   }
-  lines_.push_back(line);
+  lines_[row] = line;
+  return 1;
 }
 
 std::uint64_t Table::fingerprint() const {
-  return stable_hash(text_);
+  return std::hash<std::string>()(text_);  // several times faster than stable_hash
 }
 
 std::optional<std::size_t> Table::find(std::string_view name) const {
@@ -112,7 +145,7 @@ std::size_t Table::column(std::string_view name) const {
 }
 
 std::string_view Table::cell(std::size_t row, std::size_t column) const {
-  const Span span = columns_[column][row];
+  const Span span = spans_[row * names().size() + column];
   return {text_.data() + span.offset, span.length};
 }
 
@@ -148,26 +181,43 @@ bool Table::is_numeric(std::size_t column) const {
   return 2 * numeric > present;
 }
 
-std::vector<double> Table::numbers(std::size_t column) const {
-  const DecimalMark mark = decimal_mark(column);
-  std::vector<double> values(rows(), std::numeric_limits<double>::quiet_NaN());
-  for (std::size_t r = 0; r < rows(); ++r) {
-    const std::string_view text = cell(r, column);
-    if (is_missing(text)) continue;
-    auto value = parse_cell(text, mark);
-    if (!value) value = parse_truth(text);
-    if (value) {
-      values[r] = *value;
-    } else if (parse_cell(text, DecimalMark::point)) {
-      fail(
-          "{}: '{}' could have a decimal or a thousands comma; add --decimal comma or "
-          "--decimal point",
-          place(r, column), text);
-    } else if (lower_case(text) != "none") {  // Python's gap; in a text column it is a category
-      fail("{}: '{}' is not a number", place(r, column), shorten(text, 60));
+double Table::number(std::size_t row, std::size_t column, DecimalMark mark) const {
+  const std::string_view text = cell(row, column);
+  if (const auto plain = mark == DecimalMark::comma ? std::nullopt : parse_number(text))
+    return *plain;
+  if (is_missing(text)) return std::numeric_limits<double>::quiet_NaN();
+  if (const auto value = parse_cell(text, mark)) return *value;
+  if (const auto truth = parse_truth(text)) return *truth;
+  // Python's gap. In a text column it is a category.
+  if (lower_case(text) == "none") return std::numeric_limits<double>::quiet_NaN();
+  if (!parse_cell(text, DecimalMark::point))
+    fail("{}: '{}' is not a number", place(row, column), shorten(text, 60));
+  fail("{}: '{}' could have a decimal or a thousands comma; add --decimal comma or --decimal point",
+       place(row, column), text);
+}
+
+std::vector<std::vector<double>> Table::numbers(const std::vector<std::size_t>& columns) const {
+  std::vector<std::vector<double>> values(columns.size());
+  std::vector<DecimalMark> marks(columns.size());
+  parallel_for(columns.size(), [&](std::size_t c) {
+    values[c].reserve(rows());
+    prefer_huge_pages(values[c].data(), rows() * sizeof(double));
+    values[c].resize(rows());
+    marks[c] = decimal_mark(columns[c]);
+  });
+  // A few rows at a time, so that their text is fetched from memory once for all the columns.
+  constexpr std::size_t block = 256;
+  parallel_for((rows() + block - 1) / block, [&](std::size_t b) {
+    for (std::size_t r = b * block; r < std::min(rows(), (b + 1) * block); ++r) {
+      for (std::size_t c = 0; c < columns.size(); ++c)
+        values[c][r] = number(r, columns[c], marks[c]);
     }
-  }
+  });
   return values;
+}
+
+std::vector<double> Table::numbers(std::size_t column) const {
+  return std::move(numbers(std::vector{column})[0]);
 }
 
 Categories Table::categories(std::size_t column) const {

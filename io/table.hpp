@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,6 +54,8 @@ class Table {
   bool is_numeric(std::size_t column) const;
   /// NaN where a value is missing. Text other than true and false is an error.
   std::vector<double> numbers(std::size_t column) const;
+  /// Faster than asking for each.
+  std::vector<std::vector<double>> numbers(const std::vector<std::size_t>& columns) const;
   /// Values that differ only in letter case, or spell the same number, are one category.
   Categories categories(std::size_t column) const;
 
@@ -65,15 +68,21 @@ class Table {
 
   void read_rows(std::size_t first_line, std::size_t lines_before);
   bool is_header(const std::vector<std::string_view>& fields) const;
-  void add_row(const std::vector<std::string_view>& fields, std::size_t line);
+  /// Both return how many rows they stored, from `row` on.
+  std::size_t read_piece(std::string_view piece, std::size_t lines_before, std::size_t first_line,
+                         std::size_t row);
+  std::size_t store_row(const std::vector<std::string_view>& fields, std::size_t line,
+                        std::size_t row);
 
+  double number(std::size_t row, std::size_t column, DecimalMark mark) const;
   DecimalMark evidence_in(std::size_t column) const;
 
   std::string text_;
   std::string source_;
   DecimalMark given_mark_;
   Layout layout_;
-  std::vector<std::vector<Span>> columns_;
+  /// Row by row.
+  std::unique_ptr<Span[]> spans_;  // NOLINT(modernize-avoid-c-arrays): a vector would zero it first
   std::vector<std::size_t> lines_;
 };
 

@@ -8,17 +8,13 @@
 
 #include "io/encoding.hpp"
 #include "io/error.hpp"
+#include "io/records.hpp"
 
 namespace genbound {
 namespace {
 
 constexpr std::size_t longest_row = 1U << 24U;
 constexpr std::size_t longest_preamble = 1U << 14U;
-
-std::size_t count_lines(std::string_view text) {
-  return static_cast<std::size_t>(std::max(std::count(text.begin(), text.end(), '\n'),
-                                           std::count(text.begin(), text.end(), '\r')));
-}
 
 }  // namespace
 

@@ -1,41 +1,10 @@
 #include "sim/runner.hpp"
 
-#include <omp.h>
-
-#include <atomic>
 #include <bit>
-#include <exception>
 
-#include "io/machine.hpp"
 #include "sim/simd.hpp"
 
 namespace genbound {
-
-void set_thread_count(int threads) {
-  omp_set_num_threads(threads);
-}
-
-int thread_count() {
-  return omp_get_max_threads();
-}
-
-void require_thread_memory(double bytes, std::string_view what) {
-  require_memory(bytes * thread_count(), what);
-}
-
-void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
-  std::exception_ptr failure;
-  std::atomic<bool> failed = false;
-#pragma omp parallel for schedule(dynamic) if (count > 1)
-  for (std::size_t i = 0; i < count; ++i) {
-    try {
-      if (!failed) body(i);
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-}
 
 std::size_t chunk_size(const Simulation& simulation) {
   constexpr double chunk_cost = 1e6;

@@ -4,19 +4,10 @@
 #include <functional>
 #include <vector>
 
+#include "io/threads.hpp"
 #include "sim/simulation.hpp"
 
 namespace genbound {
-
-/// By default, every core that the process may use.
-void set_thread_count(int threads);
-int thread_count();
-
-/// Throws MachineError if the threads, each holding this much, would not fit in memory.
-void require_thread_memory(double bytes, std::string_view what);
-
-/// Calls `body(i)` for i < count on all threads, and rethrows the first exception.
-void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
 /// Trials in one unit of work: a power of two that depends on the simulation alone.
 std::size_t chunk_size(const Simulation& simulation);

@@ -104,6 +104,23 @@ TEST_CASE("A broken table is refused with its place and cause", "[io]") {
   CHECK_FAILS(column("a,a\n1,2\n", "a"), "both named 'a'");
 }
 
+TEST_CASE("A table of several pieces keeps its rows in order, and its line numbers", "[io]") {
+  const std::string note = GENERATE("plain text here", "\"two\nlines, quoted\"");
+  const std::size_t lines_a_row = note[0] == '"' ? 2 : 1;
+  std::string text = "x,note\n";
+  Numbers values;
+  for (int row = 0; row < 500000; ++row) {
+    text.append(std::to_string(row))
+        .append(",")
+        .append(note)
+        .append(row % 1000 == 0 ? "\r\n\n" : "\n");
+    values.push_back(row);
+  }
+  CHECK((column(text, "x") == values));
+  CHECK_FAILS(column(text + "oops,a\n", "x"),
+              std::to_string(1 + 500000 * lines_a_row + 500 + 1) + ", column 'x'");
+}
+
 TEST_CASE("Random numbers survive a round trip in either convention", "[io]") {
   Draws draws({3, 0}, 0);
   Numbers values;
