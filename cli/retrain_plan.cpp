@@ -29,19 +29,19 @@ planner::Question question_of(const Arguments& arguments) {
 /// The answers, as JSON fields and as the rows of two tables.
 class Answers {
  public:
+  explicit Answers(Json& json) : json_(json) {}
   void add(const std::string& key, std::optional<double> count, const std::string& reason,
            const std::string& meaning) {
-    put_number(json, key, count.value_or(undefined), reason);
-    json["answers"].push_back({{"field", key}, {"meaning", meaning}});
+    put_number(json_, key, count.value_or(undefined), reason);
+    json_["answers"].push_back({{"field", key}, {"meaning", meaning}});
     rows_.push_back({"", count ? exact_text(*count) : "none",
                      count ? meaning : fmt::format("{} ({})", meaning, reason)});
   }
 
   std::string take_table() { return aligned(std::exchange(rows_, {})); }
 
-  Json json;
-
  private:
+  Json& json_;
   std::vector<std::vector<std::string>> rows_;
 };
 
@@ -51,7 +51,8 @@ ExitCode plan(const Arguments& arguments) {
   const double log_hypotheses = arguments.number("--log-hypotheses", undefined, Domain::from(0));
   run.start(arguments.has("--out"));
 
-  Answers answers;
+  Json body;
+  Answers answers(body);
   const double hoeffding = planner::hoeffding_samples(q);
   const auto bernstein = planner::bernstein_samples(q);
   const auto sign = planner::sign_test(q);
@@ -60,15 +61,15 @@ ExitCode plan(const Arguments& arguments) {
       "Guaranteed: score both frozen models on {} fresh samples. That detects a true gain of {} "
       "with probability at least {}, and raises a false alarm with probability at most {}.",
       exact_text(fewest), q.epsilon, q.power, q.delta);
-  answers.json = {{"finding", finding},
-                  {"guaranteed_samples", json_number(fewest)},
-                  {"params",
-                   {{"n", json_number(q.n)},
-                    {"epsilon", q.epsilon},
-                    {"delta", q.delta},
-                    {"power", q.power},
-                    {"range", q.range},
-                    {"disagreement", q.disagreement}}}};
+  body = {{"finding", finding},
+          {"guaranteed_samples", json_number(fewest)},
+          {"params",
+           {{"n", json_number(q.n)},
+            {"epsilon", q.epsilon},
+            {"delta", q.delta},
+            {"power", q.power},
+            {"range", q.range},
+            {"disagreement", q.disagreement}}}};
 
   answers.add("hoeffding_samples", hoeffding, "",
               "fresh samples by Hoeffding's test, for any bounded loss");
@@ -77,7 +78,7 @@ ExitCode plan(const Arguments& arguments) {
   const std::string too_many = "too many to work out exactly";
   answers.add("binomial_samples", sign ? std::optional(sign->samples) : std::nullopt, too_many,
               "fresh samples by the exact sign test, for a right-or-wrong loss only");
-  put_number(answers.json, "binomial_power", sign ? sign->power : undefined, too_many);
+  put_number(body, "binomial_power", sign ? sign->power : undefined, too_many);
   std::string text = wrapped(finding) + '\n' + answers.take_table() +
                      "\nFrom the training loss alone, without fresh samples:\n";
 
@@ -94,8 +95,8 @@ ExitCode plan(const Arguments& arguments) {
   }
   add_training("paper_new_samples", planner::paper_log_term(q),
                "new training samples by the paper's Corollary 1, which is false: not a guarantee");
-  answers.json["paper_floor"] = planner::slack_floor(q, planner::paper_log_term(q));
-  run.finish(answers.json, text + answers.take_table());
+  body["paper_floor"] = planner::slack_floor(q, planner::paper_log_term(q));
+  run.finish(body, text + answers.take_table());
   return done;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <sstream>
 
 #include "io/error.hpp"
 #include "io/files.hpp"
@@ -111,12 +112,27 @@ std::optional<double> number_in(const Json& value, const std::string& place) {
   fail("{}: '{}' is not a number", place, shorten(text, 60));
 }
 
+/// A comment, or a Markdown fence. No line of JSON starts like this.
+bool is_remark(std::string_view line) {
+  return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
+}
+
+/// Their lines stay, empty, so that line numbers in messages are right.
+std::string without_remarks(const std::string& text) {
+  std::string kept;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line); kept += '\n') {
+    if (!is_remark(trim(line))) kept += line;
+  }
+  return kept;
+}
+
 LogFile from_json(std::string_view text, const std::string& source) {
   const std::vector<Json> records = json_records(text, source);
   const auto entries = std::make_shared<Entries>();
   for (std::size_t r = 0; r < records.size(); ++r) {
     if (!records[r].is_object())
-      fail("{}, record {}: expected an object, such as {{\"step\": 1, \"loss\": 2.3}}", source,
+      fail(R"({}, record {}: expected an object, such as {{"step": 1, "loss": 2.3}})", source,
            r + 1);
     collect(records[r], "", r, *entries);
   }
@@ -139,10 +155,12 @@ LogFile from_json(std::string_view text, const std::string& source) {
 
 LogFile parse_log(std::string text, const std::string& source, DecimalMark mark) {
   const std::uint64_t fingerprint = stable_hash(text);
-  const std::string_view start = trim(text);
+  std::string_view start = trim(text);
+  while (is_remark(start)) start = trim(start.substr(std::min(start.find('\n'), start.size())));
   const bool json =
       start.starts_with('{') || (start.starts_with('[') && trim(start.substr(1)).starts_with('{'));
-  LogFile log = json ? from_json(text, source) : from_table(Table(std::move(text), source, mark));
+  LogFile log = json ? from_json(without_remarks(text), source)
+                     : from_table(Table(std::move(text), source, mark));
   log.fingerprint = fingerprint;
   return log;
 }

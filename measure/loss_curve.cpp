@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <regex>
+#include <utility>
 
 #include "io/error.hpp"
 #include "io/text.hpp"
@@ -115,6 +116,7 @@ void add_records(LoggedCurve& result, const Values& steps, const Values& losses)
   std::vector<double>& loss = result.curve.losses;
   double repeats = 1;
   std::size_t replaced = 0;
+  bool nan_is_blank = false;
   for (std::size_t r = 0; r < losses.size(); ++r) {
     if (!losses[r]) continue;
     if (!steps[r] || !std::isfinite(*steps[r])) {
@@ -125,7 +127,7 @@ void add_records(LoggedCurve& result, const Values& steps, const Values& losses)
       result.diverged_at = result.diverged_at.value_or(*steps[r]);
       continue;
     }
-    result.diverged_at.reset();
+    nan_is_blank = std::exchange(result.diverged_at, std::nullopt).has_value() || nan_is_blank;
     if (!at.empty() && at.back() == *steps[r]) {
       loss.back() += (*losses[r] - loss.back()) / ++repeats;
       if (at.size() == 1) result.starts_untrained = false;
@@ -136,6 +138,10 @@ void add_records(LoggedCurve& result, const Values& steps, const Values& losses)
     at.push_back(*steps[r]);
     loss.push_back(*losses[r]);
     repeats = 1;
+  }
+  if (nan_is_blank) {
+    result.diverged_at.reset();
+    result.notes.emplace_back("it has NaN between finite values, so each NaN is read as a blank");
   }
   if (replaced > 0) {
     result.notes.push_back(fmt::format("its steps go back, so later records replace {}",

@@ -16,17 +16,21 @@ Figure sequence_figure(const Json& result) {
                          {"confidence sequence", Series::Style::third},
                          {"", Series::Style::third},
                          {"alarm limit", Series::Style::second}}};
-  for (const Json& entry : result.at("sequence")) {
+  // The first intervals are so wide that they would flatten the rest.
+  const double first_row = result.at("sequence").at(0).at("row");
+  const double alarm = get_number(result, "alarm_row");
+  double skipped = get_number(result, "block_rows") / 20;
+  if (alarm >= first_row) skipped = std::min(skipped, (alarm - first_row) / 2);
+  for (const Json& entry : result["sequence"]) {
+    if (get_number(entry, "row") < first_row + std::floor(skipped)) continue;
     for (std::size_t s = 0; const double y : {entry.at("mean"), entry.at("lower"),
                                               entry.at("upper"), result.at("limit")}) {
       panel.series[s++].points.push_back({entry.at("row"), y, y, y});
     }
   }
-  const double first_row = result["sequence"].at(0).at("row");
-  if (get_number(result, "alarm_row") >= first_row) {
+  if (alarm >= first_row) {
     const double limit = result["limit"];
-    panel.series.push_back(
-        {"alarm", Series::Style::event, {{result["alarm_row"], limit, limit, limit}}});
+    panel.series.push_back({"alarm", Series::Style::event, {{alarm, limit, limit, limit}}});
   }
   return {"sequence",
           "If the mean is constant, it stays between the two curves throughout, with probability 1 "

@@ -63,7 +63,7 @@ ClaimResult judge(const std::string& simulator, const std::string& lines,
 
 #define CHECK_HAS(text, part)                     \
   do {                                            \
-    const std::string whole_text = (text);        \
+    const std::string& whole_text = (text);       \
     INFO(whole_text.substr(0, 2000));             \
     CHECK(genbound::test::has(whole_text, part)); \
   } while (false)

@@ -118,7 +118,8 @@ class Group {
           1 + distance_change(eta, slope[on_noise][l] - slope[on_neighbour][l],
                               r[on_noise][l] - r[on_neighbour][l], points_.squared_norm[l]) /
                   distance_[l];
-      const double counted = (shared[l] > 0) & (distance_[l] > least) ? factor : 0;
+      const double if_apart = distance_[l] > least ? factor : 0;
+      const double counted = shared[l] > 0 ? if_apart : 0;
       expansion_[l] = counted > expansion_[l] ? counted : expansion_[l];
     });
 

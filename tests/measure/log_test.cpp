@@ -30,6 +30,7 @@ TEST_CASE("Each framework's log gives its last training loss", "[measure]") {
       // Lightning
       "epoch,step,train_loss,val_loss\n0,49,2.2,\n0,99,,9\n1,149,@,\n1,199,,8\n",
       "epoch,step,train_loss_epoch,train_loss_step\n0,49,,7\n0,99,2.2,\n1,149,,7\n1,199,@,\n",
+      "step,train_loss,val_loss\n49,2.2,nan\n99,nan,9\n149,@,nan\n199,nan,8\n",
       // Keras
       "epoch,accuracy,loss,val_loss\n0,0.1,2.2,nan\n1,0.3,@,nan\n",
       "My run\nEpoch;Loss;val_loss\n0;2.2;NA\n1;@;NA\n",
@@ -43,6 +44,7 @@ TEST_CASE("Each framework's log gives its last training loss", "[measure]") {
       "null},\n{\"step\": 8, \"loss\": @}, {\"step\": 8, \"train_loss\": 7}]}",
       "{\"step\": 5, \"train\": {\"loss\": 2.2}}\r\n\r\n{\"step\": 7, \"note\": "
       "\"NaN\"}\r\n{\"step\": 9, \"train\": {\"loss\": @}}\r\n",
+      "# made by train.py\n{\"step\": 5, \"loss\": @}\n",
       // Resumed from step 20, newest first, and without steps
       "step,loss\n10,2.2\n20,9\n30,9\n40,9\n20,2.1\n30,@\n", "step,loss\n30,@\n20,2.1\n10,2.2\n",
       "loss\n2.2\n@\n");
