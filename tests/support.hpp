@@ -61,12 +61,7 @@ ClaimResult judge(const std::string& simulator, const std::string& lines,
 
 }  // namespace genbound::test
 
-#define CHECK_HAS(text, part)                     \
-  do {                                            \
-    const std::string& whole_text = (text);       \
-    INFO(whole_text.substr(0, 2000));             \
-    CHECK(genbound::test::has(whole_text, part)); \
-  } while (false)
+#define CHECK_HAS(text, part) CHECK_THAT(std::string(text), contains_text(part))
 
 #define CHECK_FAILS(expression, part) \
   CHECK_HAS(genbound::test::error_of([&] { static_cast<void>(expression); }), part)
