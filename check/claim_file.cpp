@@ -5,9 +5,9 @@
 #include "check/comparison.hpp"
 #include "check/grid.hpp"
 #include "check/parser.hpp"
-#include "check/toml_reader.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
+#include "io/toml_reader.hpp"
 
 namespace genbound {
 namespace {

@@ -8,6 +8,8 @@
 
 #include "theory/interval.hpp"
 
+#include "io/source.hpp"
+
 namespace genbound {
 
 // clang-format off
@@ -35,15 +37,6 @@ struct OpInfo {
 std::span<const OpInfo> operators();
 const OpInfo& info(Op op);
 bool is_comparison(Op op);
-
-/// The text that an expression was read from, and where that text starts.
-struct Source {
-  std::string text;
-  std::string origin;
-  /// 0 if the text is not from a file.
-  std::size_t line = 0;
-  std::size_t column = 0;
-};
 
 struct Place {
   std::shared_ptr<const Source> source;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <sstream>
 
 #include "io/error.hpp"
 #include "io/numbers.hpp"
@@ -42,8 +41,7 @@ double Arguments::number(const std::string& name, double fallback, const Domain&
 std::vector<double> Arguments::numbers(const std::string& name, const Domain& domain) const {
   std::vector<double> values;
   for (const std::string& given : list(name)) {
-    std::istringstream parts(given + ',');
-    for (std::string part; std::getline(parts, part, ',');)
+    for (const std::string& part : split(given, ','))
       values.push_back(checked_number(name, part, domain));
   }
   return values;

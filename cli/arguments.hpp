@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/parameters.hpp"
+#include "io/parameters.hpp"
 
 namespace genbound::cli {
 

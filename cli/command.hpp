@@ -41,6 +41,13 @@ Command report_command();
 Command ref_command();
 Command plan_command();
 Command monitor_command();
+Command correlate_command();
+Command deep_train_command();
+Command deep_sweep_command();
+Command deep_online_command();
+Command deep_measure_command();
+Command deep_fetch_command();
+Command deep_selftest_command();
 Command doctor_command();
 
 }  // namespace genbound::cli

@@ -5,10 +5,10 @@
 #include "io/error.hpp"
 #include "io/machine.hpp"
 #include "io/result_folder.hpp"
+#include "io/simd.hpp"
 #include "io/text.hpp"
 #include "reports/report.hpp"
 #include "sim/runner.hpp"
-#include "sim/simd.hpp"
 
 namespace genbound::cli {
 

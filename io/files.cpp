@@ -43,12 +43,16 @@ std::string read_all(std::FILE* file, const std::string& source, std::size_t exp
     bytes.append(buffer.data(), got);
   }
   if (std::ferror(file) != 0) fail("cannot read {}: {}", source, last_error().message());
-  return to_utf8(std::move(bytes), source);
+  return bytes;
 }
 
 }  // namespace
 
 std::string read_text(const fs::path& path) {
+  return to_utf8(read_bytes(path), path.string());
+}
+
+std::string read_bytes(const fs::path& path) {
   std::error_code not_regular;
   const auto size = fs::file_size(path, not_regular);
   const File file(std::fopen(path.c_str(), "rb"));
@@ -57,7 +61,7 @@ std::string read_text(const fs::path& path) {
 }
 
 std::string read_standard_input() {
-  return read_all(stdin, "standard input", 0);
+  return to_utf8(read_all(stdin, "standard input", 0), "standard input");
 }
 
 void make_folder(const fs::path& path) {

@@ -9,6 +9,9 @@ namespace genbound {
 /// A whole text file as UTF-8. Pipes work too.
 std::string read_text(const std::filesystem::path& path);
 
+/// A whole file, as it is.
+std::string read_bytes(const std::filesystem::path& path);
+
 std::string read_standard_input();
 
 /// Writes the file, and its folders if needed. A reader sees the old content or the new, whole.

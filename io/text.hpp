@@ -13,6 +13,8 @@ std::string lower_case(std::string_view text);
 /// Trimmed, in lower case, with `_` for each run of spaces, hyphens and underscores.
 std::string comparable_name(std::string_view name);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// The parts between separators, empty ones included.
+std::vector<std::string> split(std::string_view text, char separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 /// The number of UTF-8 characters.

@@ -4,8 +4,8 @@
 
 #include "io/error.hpp"
 #include "io/numbers.hpp"
+#include "io/parameters.hpp"
 #include "io/text.hpp"
-#include "sim/parameters.hpp"
 
 namespace genbound {
 

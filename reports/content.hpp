@@ -22,5 +22,10 @@ ReportContent simulation_report(const Json& result);
 ReportContent ref_report(const Json& result);
 ReportContent plan_report(const Json& result);
 ReportContent monitor_report(const Json& result);
+ReportContent correlation_report(const Json& result);
+ReportContent training_report(const Json& result);
+ReportContent measures_report(const Json& result);
+ReportContent sweep_report(const Json& result);
+ReportContent online_report(const Json& result);
 
 }  // namespace genbound

@@ -25,8 +25,17 @@ std::string figure_markup(const Figure& figure, const fs::path& folder,
 
 ReportContent content_of(const Json& result, const fs::path& folder) {
   static const std::map<std::string, ReportContent (*)(const Json&)> kinds = {
-      {"verify", claims_report}, {"falsify", claims_report}, {"simulate", simulation_report},
-      {"ref", ref_report},       {"plan", plan_report},      {"monitor", monitor_report}};
+      {"verify", claims_report},
+      {"falsify", claims_report},
+      {"simulate", simulation_report},
+      {"ref", ref_report},
+      {"plan", plan_report},
+      {"monitor", monitor_report},
+      {"correlate", correlation_report},
+      {"train", training_report},
+      {"measure", measures_report},
+      {"sweep", sweep_report},
+      {"online", online_report}};
   const auto kind = kinds.find(result.at("kind"));
   if (kind == kinds.end())
     fail("{}: a result of kind {} needs a newer genbound", folder.string(), result["kind"].dump());

@@ -1,8 +1,8 @@
 // Laws whose answers are known, for testing the checker itself. This file is also the example of
 // docs/simulators.md.
 
+#include "io/simd.hpp"
 #include "sim/registry.hpp"
-#include "sim/simd.hpp"
 
 namespace genbound {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/simd.hpp"
 #include "sim/elementary.hpp"
-#include "sim/simd.hpp"
 
 namespace genbound {
 namespace {

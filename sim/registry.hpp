@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "sim/parameters.hpp"
+#include "io/parameters.hpp"
 #include "sim/simulation.hpp"
 
 namespace genbound {

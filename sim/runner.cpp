@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "sim/simd.hpp"
+#include "io/simd.hpp"
 
 namespace genbound {
 

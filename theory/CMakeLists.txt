@@ -1,3 +1,3 @@
-genbound_library(theory binomial.cpp confidence.cpp interval.cpp monitor.cpp planner.cpp
-  ref_complexity.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+genbound_library(theory ${sources})
 target_link_libraries(genbound_theory PRIVATE Boost::headers)

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "io/simd.hpp"
 #include "sim/population.hpp"
 #include "sim/random.hpp"
-#include "sim/simd.hpp"
 #include "theory/interval.hpp"
 
 namespace genbound::linear {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "io/error.hpp"
-#include "sim/simd.hpp"
+#include "io/simd.hpp"
 
 namespace genbound::online {
 namespace {

@@ -4,7 +4,7 @@
 #include <boost/random/binomial_distribution.hpp>
 #include <numeric>
 
-#include "sim/simd.hpp"
+#include "io/simd.hpp"
 
 namespace genbound::online {
 namespace {

@@ -1,8 +1,8 @@
 #include "sim/online/world.hpp"
 
 #include "io/error.hpp"
+#include "io/simd.hpp"
 #include "sim/runner.hpp"
-#include "sim/simd.hpp"
 
 namespace genbound::online {
 namespace {

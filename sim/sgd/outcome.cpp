@@ -1,8 +1,8 @@
 // From a trial's trajectory to its quantities.
 
+#include "io/simd.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/sgd/signs.hpp"
-#include "sim/simd.hpp"
 
 namespace genbound::sgd {
 namespace {

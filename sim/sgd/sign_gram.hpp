@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "io/simd.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/sgd/signs.hpp"
-#include "sim/simd.hpp"
 
 namespace genbound::sgd {
 

@@ -1,4 +1,4 @@
-#include "sim/parameters.hpp"
+#include "io/parameters.hpp"
 
 #include <algorithm>
 

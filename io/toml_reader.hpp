@@ -2,7 +2,10 @@
 
 #include <toml++/toml.h>
 
-#include "check/expression.hpp"
+#include <functional>
+#include <vector>
+
+#include "io/source.hpp"
 
 namespace genbound {
 

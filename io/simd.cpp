@@ -1,4 +1,4 @@
-#include "sim/simd.hpp"
+#include "io/simd.hpp"
 
 #include <algorithm>
 #include <cstdlib>

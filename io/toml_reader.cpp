@@ -1,4 +1,4 @@
-#include "check/toml_reader.hpp"
+#include "io/toml_reader.hpp"
 
 #include <algorithm>
 

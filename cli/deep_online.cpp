@@ -1,0 +1,9 @@
+#include "cli/command.hpp"
+
+namespace genbound::cli {
+
+Command deep_online_command() {
+  return {.name = "online"};
+}
+
+}  // namespace genbound::cli

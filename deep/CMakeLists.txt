@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp measures/*.cpp sweep/*.cpp)
+genbound_library(deep ${sources})
+target_link_libraries(genbound_deep PUBLIC genbound::io genbound::theory
+  PRIVATE Eigen3::Eigen tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+target_compile_definitions(genbound_deep PRIVATE EIGEN_DONT_PARALLELIZE)
+genbound_optimise_lightly(genbound_deep)
+
+add_subdirectory(cpu)
+add_subdirectory(data)
+target_link_libraries(genbound_deep PUBLIC genbound::deep_cpu genbound::deep_data)

@@ -1,0 +1,1 @@
+#include "deep/data/image_set.hpp"

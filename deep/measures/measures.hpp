@@ -1,0 +1,28 @@
+#pragma once
+
+#include "deep/learner.hpp"
+
+namespace genbound::deep {
+
+struct Measure {
+  std::string name;
+  /// NaN if it is undefined, for this reason.
+  double value;
+  std::string reason;
+};
+
+struct MeasureInputs {
+  /// The learner's first so many training images, with the labels that it holds.
+  std::size_t train_size;
+  /// Null if they are not known.
+  const Weights* initial;
+  /// The mean training loss of each epoch; empty if it is not known.
+  std::vector<double> epoch_losses;
+  int batch;
+  std::uint64_t seed;
+};
+
+/// The 17 baselines, for the learner's weights, which it has again on return.
+std::vector<Measure> baseline_measures(Learner& learner, const MeasureInputs& inputs);
+
+}  // namespace genbound::deep
