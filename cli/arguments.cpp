@@ -87,7 +87,7 @@ std::vector<std::string> Arguments::words(const std::vector<std::string>& names,
 
 std::string Arguments::command_line() const {
   std::vector<std::string> all{"genbound"};
-  for (const auto& part : {path_, words({"--json", "--out", "--threads"}, false)}) {
+  for (const auto& part : {path_, words({"--json", "--out", "--shard", "--threads"}, false)}) {
     all.insert(all.end(), part.begin(), part.end());
   }
   return shell_command(all);

@@ -1,25 +1,57 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
+#include <vector>
 
-#include "theory/interval.hpp"
+#include "theory/bootstrap.hpp"
 
+/// Each correlation takes lists of equal length, and is NaN when it is undefined: for fewer than
+/// two rows, a constant list, or a NaN in one. An infinity has a rank, but no Pearson's r.
 namespace genbound {
 
-/// Kendall's τb, over all pairs: for short lists. NaN if either list is constant.
-inline double kendall(std::span<const double> x, std::span<const double> y) {
-  const auto order = [](double a, double b) { return a < b ? -1.0 : a > b ? 1.0 : 0.0; };
-  double agreement = 0;
-  double untied_x = 0;
-  double untied_y = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      agreement += order(x[i], x[j]) * order(y[i], y[j]);
-      untied_x += std::abs(order(x[i], x[j]));
-      untied_y += std::abs(order(y[i], y[j]));
-    }
-  }
-  return agreement / std::sqrt(untied_x * untied_y);
-}
+double pearson(std::span<const double> x, std::span<const double> y);
+/// Pearson's r of the ranks, ties averaged.
+double spearman(std::span<const double> x, std::span<const double> y);
+/// Kendall's τb, in O(n log n).
+double kendall(std::span<const double> x, std::span<const double> y);
+/// Pearson's r of what is left of x and y after their least-squares lines in `control`. NaN too
+/// if nothing is left of one.
+double partial_correlation(std::span<const double> x, std::span<const double> y,
+                           std::span<const double> control);
+
+/// The same, with row i taken `times[i]` times.
+double pearson(std::span<const double> x, std::span<const double> y, const Multiplicities& times);
+double partial_correlation(std::span<const double> x, std::span<const double> y,
+                           std::span<const double> control, const Multiplicities& times);
+
+/// Two lists without NaN, sorted once so that no resample of their rows needs sorting.
+class RankedPairs {
+ public:
+  RankedPairs(std::span<const double> x, std::span<const double> y);
+
+  double spearman(const Multiplicities& times) const;
+  double kendall(const Multiplicities& times) const;
+
+ private:
+  /// The places of a pair's values among the distinct values of x and of y.
+  struct Levels {
+    std::uint32_t x;
+    std::uint32_t y;
+    bool operator==(const Levels&) const = default;
+  };
+  /// How many rows have each distinct pair, each level of x, and each level of y.
+  struct Tally {
+    std::vector<double> pair, x, y;
+    double rows = 0;
+  };
+  Tally tally(const Multiplicities& times) const;
+
+  /// The distinct pairs, by x and then by y.
+  std::vector<Levels> pairs_;
+  std::vector<std::uint32_t> pair_of_row_;
+  std::size_t x_levels_ = 0;
+  std::size_t y_levels_ = 0;
+};
 
 }  // namespace genbound

@@ -1,0 +1,193 @@
+#include "theory/correlation.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace genbound {
+namespace {
+
+/// Below this share of the variance, what a line leaves unexplained is rounding error.
+constexpr double least_residual = 1e-10;
+
+double normalised(double product, double square_x, double square_y) {
+  if (!(square_x > 0 && square_y > 0)) return undefined;
+  return std::clamp(product / std::sqrt(square_x * square_y), -1.0, 1.0);
+}
+
+/// Maps a list's values to deviations from its mean, in a unit where squares cannot overflow.
+struct Deviation {
+  double scale = undefined;
+  double mean = undefined;
+
+  Deviation(std::span<const double> x, const Multiplicities& times) {
+    Interval range{infinity, -infinity};
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      range.lo = std::min(range.lo, times[i] > 0 ? x[i] : infinity);
+      range.hi = std::max(range.hi, times[i] > 0 ? x[i] : -infinity);
+    }
+    if (!range.bounded() || range.lo == range.hi) return;
+    scale = std::ldexp(1.0, -std::max(std::ilogb(std::max(-range.lo, range.hi)), -1000));
+    double sum = 0;
+    double rows = 0;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      sum += times[i] > 0 ? times[i] * (x[i] * scale - range.lo * scale) : 0;
+      rows += times[i];
+    }
+    mean = range.lo * scale + sum / rows;
+  }
+  double operator()(double value) const { return value * scale - mean; }
+};
+
+/// Each value's place among the distinct values, whose number goes to `count`.
+std::vector<std::uint32_t> levels_of(std::span<const double> x, std::size_t& count) {
+  std::vector<double> distinct(x.begin(), x.end());
+  std::sort(distinct.begin(), distinct.end());
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  count = distinct.size();
+  std::vector<std::uint32_t> levels(x.size());
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    levels[i] = static_cast<std::uint32_t>(
+        std::lower_bound(distinct.begin(), distinct.end(), x[i]) - distinct.begin());
+  }
+  return levels;
+}
+
+/// Replaces each level's number of rows by their mean rank less that of all rows, and returns the
+/// sum of its squares over the rows.
+double centre_ranks(std::vector<double>& levels, double rows) {
+  double below = 0;
+  double squares = 0;
+  for (double& level : levels) {
+    const double tied = level;
+    level = below + (tied - rows) / 2;
+    squares += tied * level * level;
+    below += tied;
+  }
+  return squares;
+}
+
+double pairs_among(double rows) {
+  return rows * (rows - 1) / 2;
+}
+
+double tied_pairs(const std::vector<double>& groups) {
+  double pairs = 0;
+  for (const double rows : groups) pairs += pairs_among(rows);
+  return pairs;
+}
+
+bool has_nan(std::span<const double> x) {
+  return std::any_of(x.begin(), x.end(), [](double value) { return std::isnan(value); });
+}
+
+}  // namespace
+
+double pearson(std::span<const double> x, std::span<const double> y, const Multiplicities& times) {
+  const Deviation of_x(x, times);
+  const Deviation of_y(y, times);
+  double xy = 0;
+  double xx = 0;
+  double yy = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double dx = times[i] > 0 ? of_x(x[i]) : 0;
+    const double dy = times[i] > 0 ? of_y(y[i]) : 0;
+    xy += times[i] * dx * dy;
+    xx += times[i] * dx * dx;
+    yy += times[i] * dy * dy;
+  }
+  return normalised(xy, xx, yy);
+}
+
+double partial_correlation(std::span<const double> x, std::span<const double> y,
+                           std::span<const double> control, const Multiplicities& times) {
+  const double r_xc = pearson(x, control, times);
+  const double r_yc = pearson(y, control, times);
+  const double left_of_x = 1 - r_xc * r_xc;
+  const double left_of_y = 1 - r_yc * r_yc;
+  if (left_of_x < least_residual || left_of_y < least_residual) return undefined;
+  return normalised(pearson(x, y, times) - r_xc * r_yc, left_of_x, left_of_y);
+}
+
+RankedPairs::RankedPairs(std::span<const double> x, std::span<const double> y)
+    : pair_of_row_(x.size()) {
+  const std::vector<std::uint32_t> of_x = levels_of(x, x_levels_);
+  const std::vector<std::uint32_t> of_y = levels_of(y, y_levels_);
+  std::vector<std::uint32_t> order(x.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
+    return std::pair(of_x[a], of_y[a]) < std::pair(of_x[b], of_y[b]);
+  });
+  for (const std::uint32_t row : order) {
+    const Levels pair{of_x[row], of_y[row]};
+    if (pairs_.empty() || pairs_.back() != pair) pairs_.push_back(pair);
+    pair_of_row_[row] = static_cast<std::uint32_t>(pairs_.size() - 1);
+  }
+}
+
+RankedPairs::Tally RankedPairs::tally(const Multiplicities& times) const {
+  Tally rows_of{std::vector<double>(pairs_.size()), std::vector<double>(x_levels_),
+                std::vector<double>(y_levels_)};
+  for (std::size_t row = 0; row < times.size(); ++row)
+    rows_of.pair[pair_of_row_[row]] += times[row];
+  for (std::size_t i = 0; i < pairs_.size(); ++i) {
+    rows_of.x[pairs_[i].x] += rows_of.pair[i];
+    rows_of.y[pairs_[i].y] += rows_of.pair[i];
+    rows_of.rows += rows_of.pair[i];
+  }
+  return rows_of;
+}
+
+double RankedPairs::spearman(const Multiplicities& times) const {
+  Tally ranks = tally(times);
+  const double xx = centre_ranks(ranks.x, ranks.rows);
+  const double yy = centre_ranks(ranks.y, ranks.rows);
+  double xy = 0;
+  for (std::size_t i = 0; i < pairs_.size(); ++i) {
+    xy += ranks.pair[i] * ranks.x[pairs_[i].x] * ranks.y[pairs_[i].y];
+  }
+  return normalised(xy, xx, yy);
+}
+
+double RankedPairs::kendall(const Multiplicities& times) const {
+  const Tally rows_of = tally(times);
+  // In the order of `pairs_`, a row is discordant with exactly the earlier rows of larger y. A
+  // Fenwick tree over the levels of y, from the top, counts them.
+  std::vector<std::uint32_t> earlier(y_levels_ + 1);
+  double discordant = 0;
+  for (std::size_t i = 0; i < pairs_.size(); ++i) {
+    const auto rows = static_cast<std::uint32_t>(rows_of.pair[i]);
+    if (rows == 0) continue;
+    const std::size_t from_top = y_levels_ - pairs_[i].y;
+    std::uint32_t larger = 0;
+    for (std::size_t node = from_top - 1; node > 0; node &= node - 1) larger += earlier[node];
+    for (std::size_t node = from_top; node <= y_levels_; node += node & -node)
+      earlier[node] += rows;
+    discordant += rows_of.pair[i] * larger;
+  }
+  const double all = pairs_among(rows_of.rows);
+  const double untied_x = all - tied_pairs(rows_of.x);
+  const double untied_y = all - tied_pairs(rows_of.y);
+  const double untied_in_both = untied_x + untied_y - (all - tied_pairs(rows_of.pair));
+  return normalised(untied_in_both - 2 * discordant, untied_x, untied_y);
+}
+
+double pearson(std::span<const double> x, std::span<const double> y) {
+  return pearson(x, y, Multiplicities(x.size(), 1));
+}
+
+double spearman(std::span<const double> x, std::span<const double> y) {
+  if (has_nan(x) || has_nan(y)) return undefined;
+  return RankedPairs(x, y).spearman(Multiplicities(x.size(), 1));
+}
+
+double kendall(std::span<const double> x, std::span<const double> y) {
+  if (has_nan(x) || has_nan(y)) return undefined;
+  return RankedPairs(x, y).kendall(Multiplicities(x.size(), 1));
+}
+
+double partial_correlation(std::span<const double> x, std::span<const double> y,
+                           std::span<const double> control) {
+  return partial_correlation(x, y, control, Multiplicities(x.size(), 1));
+}
+
+}  // namespace genbound
