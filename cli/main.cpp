@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "cli/command.hpp"
 #include "io/error.hpp"
@@ -107,6 +108,7 @@ int complain(const char* message, ExitCode code) {
 
 int main(int argc, char** argv) {
   using namespace genbound::cli;
+std::signal(SIGXFSZ, SIG_IGN);  // the write fails instead, with advice
   try {
     return run(argc, argv);
   } catch (const genbound::MachineError& error) {

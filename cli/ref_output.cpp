@@ -6,22 +6,6 @@
 
 namespace genbound::cli {
 
-Json ref_json(const RefComplexity& ref, double train_loss, const std::string& reason) {
-  Json json;
-  const auto put = [&](const std::string& key, double value, Interval interval) {
-    put_number(json, key, value, reason);
-    json[key + "_interval"] = {json_number(interval.lo), json_number(interval.hi)};
-  };
-  put("ref", ref.ref, ref.ref_interval);
-  put("ref_no_init", ref.no_init, ref.no_init_interval);
-  put_number(json, "ref_no_noise", ref.no_noise, reason);
-  put_number(json, "ref_no_signal", ref.no_signal, reason);
-  put_number(json, "train_loss", train_loss, reason);
-  put_number(json, "noise_loss", ref.noise_loss, reason);
-  json["noise_memorised"] = ref.noise_is_memorised();
-  return json;
-}
-
 Json curve_json(const Curve& curve) {
   constexpr std::size_t most_points = 300;
   const std::size_t stride = curve.steps.size() / most_points + 1;
@@ -39,7 +23,7 @@ std::string with_interval(double value, Interval interval) {
   return fmt::format("{} ({} to {})", brief(value), brief(interval.lo), brief(interval.hi));
 }
 
-std::string describe_ref(const RefComplexity& ref) {
+std::string describe_ref(const RefComplexity& ref, std::optional<bool> memorised) {
   const bool whole = !std::isnan(ref.ref);
   const double value = whole ? ref.ref : ref.no_init;
   if (!std::isfinite(value))
@@ -53,7 +37,7 @@ std::string describe_ref(const RefComplexity& ref) {
             : fmt::format(
                   "ref_no_init is {}: the final loss on the real labels over that on random ones.",
                   with_interval(value, ref.no_init_interval));
-  if (ref.noise_is_memorised()) {
+  if (memorised.value_or(ref.noise_is_memorised())) {
     return text +
            " The random labels were memorised, so this is a ratio of vanishing numbers and says "
            "little; train less.";

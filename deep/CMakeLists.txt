@@ -3,8 +3,10 @@ genbound_library(deep ${sources})
 target_link_libraries(genbound_deep PUBLIC genbound::io genbound::theory
   PRIVATE Eigen3::Eigen tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 target_compile_definitions(genbound_deep PRIVATE EIGEN_DONT_PARALLELIZE)
+target_compile_options(genbound_deep PRIVATE -fopenmp-simd)
 genbound_optimise_lightly(genbound_deep)
 
 add_subdirectory(cpu)
 add_subdirectory(data)
 target_link_libraries(genbound_deep PUBLIC genbound::deep_cpu genbound::deep_data)
+target_link_libraries(genbound_deep_cpu INTERFACE genbound::deep)  # until the backend stands alone

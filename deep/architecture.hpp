@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "deep/data/image_set.hpp"
+#include "deep/operations.hpp"
 
 namespace genbound::deep {
 
@@ -29,6 +30,10 @@ struct ConvLayer {
   std::size_t filter;
   std::optional<std::size_t> bias;
   std::size_t gamma, beta, running_mean, running_variance;
+
+  ConvShape shape(int count) const {
+    return {{count, height, width, in_channels}, in_channels, out_channels, kernel, stride};
+  }
 };
 
 /// relu(second(first(x)) + shortcut(x)): the second layer's ReLU comes after the sum.

@@ -56,6 +56,8 @@ class Learner {
   /// Replaces the first labels of the split.
   void set_labels(Split split, const std::vector<std::int32_t>& labels);
 
+  /// Compiles the steps of an epoch of so many examples now, and not when they first run.
+  void prepare_epoch(std::size_t examples);
   /// One pass over these training images, shuffled if the recipe says so. It is epoch `epoch`,
   /// from 0, of the recipe's schedule. The scores are those that the steps saw.
   Scores train_epoch(std::vector<std::int32_t> examples, int epoch);

@@ -1,0 +1,78 @@
+#include "cli/deep.hpp"
+
+#include <algorithm>
+
+#include "deep/devices.hpp"
+#include "io/error.hpp"
+#include "io/numbers.hpp"
+#include "io/text.hpp"
+
+namespace genbound::cli {
+
+std::vector<Option> train_options(const std::vector<std::string>& names) {
+  std::vector<Option> options;
+  for (const ParameterSpec& spec : deep::train_parameters()) {
+    if (spec.name == "seed" ||
+        (!names.empty() && std::count(names.begin(), names.end(), spec.name) == 0))
+      continue;
+    const std::string fallback = to_text(spec.fallback);
+    const bool numeric = std::holds_alternative<double>(spec.fallback);
+    const std::string value = numeric                        ? (spec.domain.whole ? "N" : "X")
+                              : !spec.domain.choices.empty() ? join(spec.domain.choices, "|")
+                              : fallback.empty()             ? "FILE"
+                                                             : "NAME";
+    options.push_back(
+        {fmt::format("--{}", spec.name), value,
+         fallback.empty() ? spec.meaning : fmt::format("{} (default {})", spec.meaning, fallback)});
+  }
+  return options;
+}
+
+Parameters train_settings(const Arguments& arguments) {
+  Parameters given;
+  for (const ParameterSpec& spec : deep::train_parameters()) {
+    const std::string flag = fmt::format("--{}", spec.name);
+    if (!arguments.has(flag)) continue;
+    if (std::holds_alternative<double>(spec.fallback)) {
+      given.set(spec.name, arguments.number(flag, 0, spec.domain));
+    } else {
+      given.set(spec.name, spec.domain.choices.empty()
+                               ? arguments.text(flag)
+                               : arguments.choice(flag, spec.domain.choices));
+    }
+    deep::check_train_parameter(spec.name, given.back().value);
+  }
+  return given;
+}
+
+Option images_option() {
+  return {"--data", "DIR",
+          "The data set's folder or archive (default: where it is installed or fetched)"};
+}
+
+deep::ImageSet load_image_set(const std::string& dataset, const Arguments& arguments, Run& run) {
+  deep::ImageSet images = deep::load_images(dataset, arguments.text("--data"));
+  for (const std::string& note : images.notes) warn(note);
+  run.add_input(images.fingerprint);
+  return images;
+}
+
+Option device_option() {
+  return {"--device", "auto|cpu|cuda", "auto takes the GPUs if there are any (default auto)"};
+}
+
+deep::Devices open_devices(const Arguments& arguments, Run& run) {
+  const deep::DeviceChoice choice =
+      deep::choose_devices(arguments.choice("--device", {"auto", "cpu", "cuda"}));
+  const deep::DeviceFacts facts = choice.devices.front()->facts();
+  if (arguments.text("--device") != "cpu")
+    warn(fmt::format("using {} ({}): {}", facts.kind, facts.name, choice.reason));
+  run.result()["device"] = {{"kind", facts.kind},
+                            {"name", facts.name},
+                            {"count", choice.devices.size()},
+                            {"software", facts.software},
+                            {"reason", choice.reason}};
+  return choice.devices;
+}
+
+}  // namespace genbound::cli

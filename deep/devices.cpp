@@ -1,0 +1,60 @@
+#include "deep/devices.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "deep/cpu/cpu.hpp"
+#include "io/error.hpp"
+#include "io/text.hpp"
+
+namespace genbound::deep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Beside the program in a build folder, or among its libraries once installed.
+fs::path module_path() {
+  const char* named = std::getenv("GENBOUND_CUDA_MODULE");
+  if (named != nullptr && *named != '\0') return fs::absolute(named);
+  std::error_code unknown;
+  const fs::path folder = fs::read_symlink("/proc/self/exe", unknown).parent_path();
+  for (const char* place : {".", "../lib/genbound"}) {
+    fs::path path = (folder / place / "libgenbound_cuda.so").lexically_normal();
+    if (fs::exists(path, unknown)) return path;
+  }
+  return {};
+}
+
+/// The module stays loaded: its code is needed for as long as any device lives.
+DeviceChoice find_gpus() {
+  const fs::path path = module_path();
+  if (path.empty())
+    return {{}, "this genbound was built without the CUDA toolkit, so it has no CUDA module"};
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* symbol = module != nullptr ? dlsym(module, "genbound_cuda_devices") : nullptr;
+  if (symbol == nullptr) {
+    return {{},
+            fmt::format(
+                "the CUDA module did not load ({}); it needs cuDNN 9 and cuBLAS on LD_LIBRARY_PATH",
+                dlerror())};
+  }
+  DeviceChoice choice;
+  reinterpret_cast<void (*)(Devices*, std::string*)>(symbol)(&choice.devices, &choice.reason);
+  if (!choice.devices.empty())
+    choice.reason = fmt::format("{} found", counted(choice.devices.size(), "GPU"));
+  return choice;
+}
+
+}  // namespace
+
+DeviceChoice choose_devices(const std::string& wanted) {
+  if (wanted == "cpu") return {{cpu_device()}, "asked for with --device"};
+  DeviceChoice choice = find_gpus();
+  if (!choice.devices.empty()) return choice;
+  if (wanted == "cuda") fail<MachineError>("no usable GPU: {}", choice.reason);
+  return {{cpu_device()}, fmt::format("no usable GPU: {}", choice.reason)};
+}
+
+}  // namespace genbound::deep
