@@ -33,3 +33,5 @@ add_test(NAME sim-without-avx COMMAND genbound_tests "[sim]")
 set_tests_properties(sim-without-avx PROPERTIES ENVIRONMENT GENBOUND_SIMD=baseline)
 add_test(NAME real-tables COMMAND genbound_tests "[real]")
 set_tests_properties(real-tables PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
+
+add_subdirectory(gpu)

@@ -1,0 +1,69 @@
+# The emulator takes only headers from the toolkit. See docs/emulator.md.
+find_package(CUDAToolkit 12 QUIET)
+find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so
+  OUTPUT_VARIABLE asan_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT (CUDAToolkit_FOUND AND CUDNN_INCLUDE_DIR AND CMAKE_CXX_COMPILER_ID STREQUAL GNU
+        AND IS_ABSOLUTE "${asan_library}"))
+  add_test(NAME gpu COMMAND ${CMAKE_COMMAND} -E echo
+    "SKIPPED: the emulator needs GCC with ASan, and the headers of CUDA and cuDNN")
+  set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+  return()
+endif()
+
+# ASan knows the sizes of objects, so UBSan need not check them again.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=object-size -fno-sanitize-recover=all)
+set(layout ${CMAKE_CURRENT_SOURCE_DIR}/emulator/shared_memory.ld)
+
+function(with_toolkit target)
+  target_include_directories(${target} PRIVATE shadow ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${CUDNN_INCLUDE_DIR})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  genbound_warnings(${target})
+endfunction()
+
+# Objects of code under test. Kernels are compiled as C++, after the header that stands in for nvcc.
+function(add_sanitized target)
+  add_library(${target} OBJECT ${ARGN})
+  with_toolkit(${target})
+  target_compile_options(${target} PRIVATE ${sanitizers} -O1 -g1 -fno-strict-aliasing
+    -Wno-unknown-pragmas)
+  list(FILTER ARGN INCLUDE REGEX "\\.cu$")
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS
+    "-include;tests/gpu/shadow/builtins.cuh;--param=asan-use-after-return=0")
+endfunction()
+
+function(link_emulator target)
+  target_link_libraries(${target} PRIVATE genbound_emulator)
+  target_link_options(${target} PRIVATE ${sanitizers} LINKER:-T,${layout} LINKER:-z,defs)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${layout} PREFIX "")
+endfunction()
+
+# The emulator itself is not instrumented: it checks its ranges whole, and switches stacks.
+file(GLOB sources CONFIGURE_DEPENDS emulator/*.cpp)
+add_library(genbound_emulator OBJECT ${sources})
+with_toolkit(genbound_emulator)
+target_compile_options(genbound_emulator PRIVATE -O2 -g1 -fopenmp-simd)
+
+add_sanitized(genbound_probes probes/main.cpp probes/libraries.cpp probes/kernels.cu)
+add_executable(emulator_probes $<TARGET_OBJECTS:genbound_probes>)
+link_emulator(emulator_probes)
+
+file(GLOB module_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/gpu/*.cpp ${PROJECT_SOURCE_DIR}/gpu/*.cu)
+if(module_sources)
+add_sanitized(genbound_cuda_sanitized ${module_sources})
+set_target_properties(genbound_cuda_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_library(genbound_cuda_emulated MODULE $<TARGET_OBJECTS:genbound_cuda_sanitized>)
+link_emulator(genbound_cuda_emulated)
+file(READ emulate.in script)
+string(CONFIGURE "${script}" script @ONLY)
+file(GENERATE OUTPUT emulate CONTENT "${script}" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+  GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+add_dependencies(genbound_tests genbound_cuda_emulated)
+endif()
+
+target_sources(genbound_tests PRIVATE emulator_test.cpp)
+set_source_files_properties(emulator_test.cpp TARGET_DIRECTORY genbound_tests PROPERTIES
+  COMPILE_DEFINITIONS GENBOUND_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(genbound_tests emulator_probes)
+add_test(NAME emulator COMMAND genbound_tests "[emulator]")
