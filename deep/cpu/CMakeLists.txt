@@ -1,3 +1,11 @@
+# Debian's CMake package for oneDNN would ask for OpenCL's headers too.
+find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
+find_library(DNNL_LIBRARY dnnl REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 genbound_library(deep_cpu ${sources})
-target_link_libraries(genbound_deep_cpu PUBLIC genbound::io)
+target_include_directories(genbound_deep_cpu SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
+target_link_libraries(genbound_deep_cpu PUBLIC genbound::io PRIVATE ${DNNL_LIBRARY} OpenMP::OpenMP_CXX)
+# Wide vectors pass only between inlined functions, so their calling convention does not matter.
+target_compile_options(genbound_deep_cpu PRIVATE
+  -ffp-contract=fast -fno-math-errno -fno-trapping-math -Wno-psabi)
