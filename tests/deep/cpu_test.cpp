@@ -100,6 +100,11 @@ Case random_case(std::mt19937& random) {
   const MapShape in{one_of({1, 2, 5, 19}), one_of(sides), one_of(sides),
                     one_of({1, 3, 8, 16, 24, 32})};
   Case drawn{{in, in.channels, one_of({8, 16, 24, 48}), one_of({1, 3, 3, 3}), one_of({1, 1, 2})}};
+  // Batch norm cancels a filter's scale, so one with a single weight in use has no gradient.
+  if (in.channels == 1) {
+    drawn.shape.kernel = 3;
+    drawn.shape.in.width += 2;
+  }
   // Batch norm over a few values magnifies rounding without limit.
   while (drawn.shape.out().pixels() < 8) ++drawn.shape.in.count;
   drawn.statistics = static_cast<Statistics>(one_of({0, 1, 2, 2, 2}));
