@@ -3,6 +3,7 @@
 #include "io/text.hpp"
 #include "reports/content.hpp"
 #include "reports/html.hpp"
+#include "reports/loss_curves.hpp"
 #include "reports/tables.hpp"
 
 namespace genbound {
@@ -11,36 +12,15 @@ namespace {
 using html::tag;
 using html::text;
 
-/// The first curve is on the real labels.
-Panel curves_panel(const Json& curves, std::string title, const Json& result) {
-  Panel panel{
-      .title = std::move(title), .x_label = result.at("time_unit"), .x = Panel::X::continuous};
-  for (const Json& curve : curves) {
-    const std::size_t index = panel.series.size();
-    Series series{index == 0   ? "real labels"
-                  : index == 1 ? "random labels"
-                               : "",
-                  index == 0 ? Series::Style::first : Series::Style::second};
-    for (std::size_t i = 0; i < curve.at("steps").size(); ++i) {
-      const double loss = curve.at("losses").at(i);
-      series.points.push_back({curve["steps"][i], loss, loss, loss});
-    }
-    panel.series.push_back(std::move(series));
-  }
-  return panel;
-}
-
 std::vector<Figure> figures_of(const Json& result) {
-  const Figure blank{"fitting",
-                     "The training loss on the real labels, and on each set of random ones.",
-                     "training loss"};
+  const std::string unit = result.at("time_unit");
   std::vector<Panel> panels;
-  if (result.contains("logs")) panels.push_back(curves_panel(result.at("curves"), "", result));
+  if (result.contains("logs")) panels.push_back(curves_panel(result.at("curves"), "", unit));
   for (const Json& candidate : result.value("candidates", Json::array())) {
     if (!candidate.at("diverged"))
-      panels.push_back(curves_panel(candidate.at("curves"), candidate.at("name"), result));
+      panels.push_back(curves_panel(candidate.at("curves"), candidate.at("name"), unit));
   }
-  return paginate(blank, std::move(panels));
+  return fitting_figures(std::move(panels));
 }
 
 std::string table_of(const Json& records, const std::vector<std::string>& keys) {

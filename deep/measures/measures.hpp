@@ -1,6 +1,7 @@
 #pragma once
 
 #include "deep/learner.hpp"
+#include "io/progress.hpp"
 
 namespace genbound::deep {
 
@@ -20,6 +21,10 @@ struct MeasureInputs {
   std::vector<double> epoch_losses;
   int batch;
   std::uint64_t seed;
+  /// The learner's scores on those images, if the caller has them: it saves one pass.
+  const Scores* scores = nullptr;
+  /// Of the searches for σ, which take nearly all the time.
+  ProgressSink progress = {};
 };
 
 /// The 17 baselines, for the learner's weights, which it has again on return.
