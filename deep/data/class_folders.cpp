@@ -159,9 +159,11 @@ void choose_shape(const std::vector<Example>& train, const std::vector<Example>&
   parallel_for(shapes.size(), [&](std::size_t i) { shapes[i] = picture_shape(file(i)); });
   const auto largest = std::max_element(
       shapes.begin(), shapes.end(), [](ImageShape a, ImageShape b) { return a.size() < b.size(); });
-  constexpr double decoding_bytes_per_value = 8;
-  require_thread_memory(decoding_bytes_per_value * static_cast<double>(largest->size()),
-                        file(largest - shapes.begin()).string());
+  constexpr double decoding_bytes_per_value = 4;
+  require_thread_memory(
+      decoding_bytes_per_value * static_cast<double>(largest->size()),
+      fmt::format("decoding images like {} on {}", file(largest - shapes.begin()).string(),
+                  counted(thread_count(), "thread")));
 
   const auto differs = [&](ImageShape shape) {
     return shape.height != set.shape.height || shape.width != set.shape.width;

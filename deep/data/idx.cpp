@@ -14,9 +14,6 @@ constexpr ImageShape shape{28, 28, 1};
 constexpr int classes = 10;
 constexpr const char* train_images = "train-images-idx3-ubyte";
 constexpr const char* test_images = "t10k-images-idx3-ubyte";
-constexpr const char* install_advice =
-    "`sudo apt install dataset-fashion-mnist` installs the files where they are found without "
-    "--data";
 
 /// The file under any of the names that downloading and unpacking give it; empty if there is none.
 fs::path find_file(const fs::path& folder, const std::string& name) {
@@ -34,10 +31,10 @@ fs::path locate(const fs::path& path) {
     if (!find_file(folder, train_images).empty()) return folder;
   }
   if (path == fashion_mnist_folder)
-    fail<MachineError>("Fashion-MNIST is not installed; {}", install_advice);
+    fail<MachineError>("Fashion-MNIST is not installed; {}", fashion_mnist_advice);
   if (type == fs::file_type::not_found)
-    fail("{} does not exist; {}", path.string(), install_advice);
-  fail("{} has no {}, gzipped or not; {}", root.string(), train_images, install_advice);
+    fail("{} does not exist; {}", path.string(), fashion_mnist_advice);
+  fail("{} has no {}, gzipped or not; {}", root.string(), train_images, fashion_mnist_advice);
 }
 
 Images read_pair(const fs::path& folder, const std::string& name) {

@@ -8,6 +8,9 @@ namespace genbound::deep {
 
 /// Where Debian's dataset-fashion-mnist puts the files.
 constexpr const char* fashion_mnist_folder = "/usr/share/datasets/fashion-mnist";
+constexpr const char* fashion_mnist_advice =
+    "`sudo apt install dataset-fashion-mnist` installs the files where they are found without "
+    "--data";
 
 /// An IDX file of bytes: the size of each dimension, and a view of the values.
 struct IdxArray {
