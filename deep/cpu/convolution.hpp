@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <span>
+
 #include "deep/backend.hpp"
 #include "deep/cpu/memory.hpp"
 
@@ -21,6 +25,29 @@ struct Chunk {
   /// Of all threads, and of this slot.
   std::byte* shared;
   std::byte* local;
+  /// The parts of maps that the next chunk will use.
+  std::array<std::span<const std::byte>, 4> next{};
+};
+
+/// Fetches the next chunk's maps in equal parts, so that memory is read while products are made.
+class Lookahead {
+ public:
+  Lookahead(const Chunk& chunk, int parts) : left_(chunk.next) {
+    for (std::size_t i = 0; i < left_.size(); ++i)
+      part_[i] = parts_of(left_[i].size(), times(parts, 64)) * 64;
+  }
+
+  void fetch_part() {
+    for (std::size_t i = 0; i < left_.size(); ++i) {
+      const std::size_t bytes = std::min(part_[i], left_[i].size());
+      for (std::size_t at = 0; at < bytes; at += 64) __builtin_prefetch(&left_[i][at], 0, 2);
+      left_[i] = left_[i].subspan(bytes);
+    }
+  }
+
+ private:
+  decltype(Chunk::next) left_;
+  std::array<std::size_t, 4> part_;
 };
 
 struct Gradients {
@@ -78,8 +105,7 @@ inline std::size_t image_size(const MapShape& shape) {
 
 /// The fewest images that make `wanted` rows of a matrix product, at `each` rows an image.
 inline int images_for(const ConvShape& shape, int wanted, int each) {
-  const int images = parts_of(wanted, each);
-  return images < shape.in.count ? images : shape.in.count;
+  return std::min(parts_of(wanted, each), shape.in.count);
 }
 
 }  // namespace genbound::deep::cpu

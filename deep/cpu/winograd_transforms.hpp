@@ -81,26 +81,4 @@ template <class V>
           u[5] + 0.5F * even_p + 2.0F * even_q};
 }
 
-/// Applies a transform along both sides of a square, with `read(row, column)` as its input and
-/// `write(row, column, value)` as its output.
-template <auto Transform, class V, int In, int Out, class Read, class Write>
-[[gnu::always_inline]] inline void both_ways(const Read& read, const Write& write) {
-  std::array<std::array<V, In>, Out> half;
-#pragma GCC unroll 6
-  for (int column = 0; column < In; ++column) {
-    std::array<V, In> line;
-#pragma GCC unroll 6
-    for (int row = 0; row < In; ++row) line[row] = read(row, column);
-    const std::array<V, Out> result = Transform(line);
-#pragma GCC unroll 6
-    for (int row = 0; row < Out; ++row) half[row][column] = result[row];
-  }
-#pragma GCC unroll 6
-  for (int row = 0; row < Out; ++row) {
-    const std::array<V, Out> result = Transform(half[row]);
-#pragma GCC unroll 6
-    for (int column = 0; column < Out; ++column) write(row, column, result[column]);
-  }
-}
-
 }  // namespace genbound::deep::cpu::winograd

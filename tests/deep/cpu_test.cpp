@@ -165,7 +165,7 @@ void check_against_reference(const Builder& build, Precision precision, double t
         length += std::pow(values[i], 2);
       }
       INFO(name << " with kernels " << static_cast<int>(kernels) << ", to " << tolerance);
-      CHECK(std::sqrt(error) <= tolerance * std::sqrt(length));
+      REQUIRE(std::sqrt(error) <= tolerance * std::sqrt(length));
     }
   }
 }
