@@ -24,9 +24,9 @@ void probe_dense() {
     std::thread([&] { cublasDestroy(handle); }).join();
   }
   // Column-major: (1 2 3; 4 5 6) times the transpose of (1 10 100).
-  const float* a = upload<float>({1, 4, 2, 5, 3, 6});
-  const float* b = upload<float>({1, 10, 100});
-  float* c = upload<float>({1000, 2000});
+  const auto* a = upload<float>({1, 4, 2, 5, 3, 6});
+  const auto* b = upload<float>({1, 10, 100});
+  auto* c = upload<float>({1000, 2000});
   cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_T, 2, wrong("too-wide") ? 2 : 1, 3,
               wrong("device-alpha") ? a : &one, a, wrong("leading") ? 1 : 2, b,
               wrong("too-wide") ? 2 : 1, &one, c, 2);
