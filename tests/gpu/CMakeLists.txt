@@ -26,11 +26,11 @@ endfunction()
 function(add_sanitized target)
   add_library(${target} OBJECT ${ARGN})
   with_toolkit(${target})
-  target_compile_options(${target} PRIVATE ${sanitizers} -O1 -g1 -fno-strict-aliasing
-    -Wno-unknown-pragmas)
+  target_compile_options(${target} PRIVATE ${sanitizers} -O0 -g1)
+  set(as_kernels -include tests/gpu/shadow/builtins.cuh -O1 -fno-strict-aliasing
+    --param=asan-use-after-return=0 -Wno-shadow -Wno-unknown-pragmas)
   list(FILTER ARGN INCLUDE REGEX "\\.cu$")
-  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS
-    "-include;tests/gpu/shadow/builtins.cuh;--param=asan-use-after-return=0")
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${as_kernels}")
 endfunction()
 
 function(link_emulator target)
