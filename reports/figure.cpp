@@ -46,7 +46,7 @@ Scale y_scale(const Panel& panel) {
       ends.insert({point.lo, point.hi});
     }
   }
-  const bool logarithmic = *values.begin() > 0 && *values.rbegin() > 20 * *values.begin();
+  const bool logarithmic = panel.x != Panel::X::scatter && *values.begin() > 0 && *values.rbegin() > 20 * *values.begin();
   const auto place = [&](double y) { return logarithmic ? std::log10(y) : y; };
   double lo = place(*values.begin());
   double hi = place(*values.rbegin());
@@ -72,6 +72,16 @@ double tic_spacing(double span) {
   return 10 * power;
 }
 
+std::string scatter_axis(double lo, double hi) {
+  if (lo > 0 && hi > 100 * lo) {
+    const double pad = std::pow(hi / lo, 0.05);
+    const double decades = std::ceil(std::log10(hi / lo) / 5);
+    return fmt::format("set logscale x\nset xrange [{:e}:{:e}]\nset xtics {:e}\n", lo / pad, hi * pad, std::pow(10, decades));
+  }
+  const double pad = 0.05 * (hi - lo);
+  return fmt::format("set xrange [{:e}:{:e}]\nset xtics {:e}\n", lo - pad, hi + pad, tic_spacing(hi - lo));
+}
+
 std::string x_axis(const Panel& panel) {
   std::set<double> xs;
   for (const Series& series : panel.series) {
@@ -79,11 +89,14 @@ std::string x_axis(const Panel& panel) {
   }
   const double lo = *xs.begin();
   const double hi = *xs.rbegin();
+  if (panel.x == Panel::X::scatter && hi > lo + 1e-5 * std::abs(hi)) {
+    return fmt::format("{}set xlabel {}\n", scatter_axis(lo, hi), quoted(panel.x_label));
+  }
   if (panel.x == Panel::X::continuous && lo < hi) {
     return fmt::format("set xrange [{:e}:{:e}]\nset xtics {:e}\nset xlabel {}\n", lo, hi,
                        tic_spacing(hi - lo), quoted(panel.x_label));
   }
-  const bool separate = panel.x == Panel::X::cases || lo == hi;
+  const bool separate = panel.x == Panel::X::cases || panel.x == Panel::X::scatter || lo == hi;
   // The scale is the one that keeps the closest two tics furthest apart.
   double linear_gap = 1;
   double log_gap = 1;
@@ -123,7 +136,7 @@ std::string panel_script(const Figure& figure, const Panel& panel, std::size_t& 
   for (const Series& series : panel.series) {
     const std::string source = fmt::format("'{}.dat' index {}", figure.name, block++);
     const std::string_view style = styles.at(static_cast<std::size_t>(series.style));
-    const bool joined = panel.x != Panel::X::cases && series.style < Series::Style::limit &&
+    const bool joined = panel.x != Panel::X::cases && panel.x != Panel::X::scatter && series.style < Series::Style::limit &&
                         series.points.size() > 1;
     const char* with = !joined                           ? "points"
                        : panel.x == Panel::X::continuous ? "lines"

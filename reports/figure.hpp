@@ -24,8 +24,9 @@ struct Series {
 struct Panel {
   std::string title;
   std::string x_label;
-  /// A few settings, each with a tic; numbered cases, which no line should join; or time.
-  enum class X { settings, cases, continuous } x = X::settings;
+  /// A few settings, each with a tic; numbered cases, which no line should join; time; or a
+  /// measured value, for a cloud of points.
+  enum class X { settings, cases, continuous, scatter } x = X::settings;
   std::vector<Series> series;
 };
 

@@ -1,0 +1,195 @@
+#include "deep/sweep/folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "io/error.hpp"
+#include "io/files.hpp"
+#include "io/result_folder.hpp"
+
+namespace genbound::deep {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The version of experiment.json and of the files in trainings/.
+constexpr int folder_format = 1;
+constexpr const char* plan_file = "experiment.json";
+
+bool present(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable);
+}
+
+/// In order of name; none if there is no such folder.
+std::set<fs::path> entries_of(const fs::path& folder) {
+  std::error_code absent;
+  return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
+}
+
+void write_versioned(const fs::path& path, const Json& content) {
+  Json json{{"format", folder_format}};
+  json.update(content);
+  write_atomically(path, json_text(json));
+}
+
+void check_version(const Json& json, const fs::path& path) {
+  if (json.contains("format") && json["format"] > folder_format) {
+    fail("{}: format {} comes from a newer genbound; this one reads up to {}", path.string(),
+         json["format"].dump(), folder_format);
+  }
+}
+
+Plan read_plan(const fs::path& path) {
+  const Json json = parse_json(read_text(path), path.string());
+  check_version(json, path);
+  try {
+    return plan_from(json);
+  } catch (const Json::exception& error) {
+    fail("{}: not the plan of a sweep: {}", path.string(), error.what());
+  }
+}
+
+/// The first configuration of `part` that `whole` lacks, or null.
+const Parameters* first_lacking(const Plan& whole, const Plan& part) {
+  const std::vector<std::string> listed = whole.identities();
+  const std::set<std::string> known(listed.begin(), listed.end());
+  for (std::size_t c = 0; const std::string& identity : part.identities()) {
+    if (!known.contains(identity)) return &part.design.configurations[c];
+    ++c;
+  }
+  return nullptr;
+}
+
+/// Why a folder that holds `earlier` cannot take `plan`; empty if it can.
+std::string conflict(const Plan& plan, const Plan& earlier) {
+  for (const auto& [name, facts] : earlier.data) {
+    if (plan.data.contains(name) && plan.data.at(name).fingerprint != facts.fingerprint) {
+      return fmt::format("results on other data: a different copy of {}", name);
+    }
+  }
+  const Parameters* lacking = first_lacking(plan, earlier);
+  if (lacking == nullptr) return "";
+  for (const Setting& setting : *lacking) {
+    const auto has_it = [&](const Parameters& settings) {
+      const Value* value = settings.find(setting.name);
+      return value != nullptr && *value == setting.value;
+    };
+    if (std::none_of(plan.design.configurations.begin(), plan.design.configurations.end(), has_it)) {
+      return fmt::format("a different experiment, with {}={}", setting.name,
+                         to_text(setting.value));
+    }
+  }
+  return "a different experiment, or one from other starting weights";
+}
+
+}  // namespace
+
+FileLock::FileLock(const fs::path& path, IfTaken if_taken) {
+  make_folder(path.parent_path());
+  descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  const int operation = LOCK_EX | (if_taken == IfTaken::wait ? 0 : LOCK_NB);
+  if (flock(descriptor_, operation) != 0) held_ = errno != EWOULDBLOCK;
+}
+
+FileLock::~FileLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+SweepFolder::SweepFolder(fs::path path) : path_(std::move(path)), parts_{path_} {
+  for (const fs::path& inner : entries_of(path_)) {
+    if (present(inner / plan_file)) parts_.push_back(inner);
+  }
+  for (const fs::path& part : parts_) {
+    for (const fs::path& file : entries_of(part / "trainings")) {
+      const std::string name = file.filename().string();
+      if (file.extension() == ".json") stored_.emplace(name.substr(0, name.find('-')), file);
+    }
+  }
+}
+
+FileLock SweepFolder::lock() const {
+  return {path_ / "running" / "folder.lock", FileLock::IfTaken::wait};
+}
+
+std::optional<Plan> SweepFolder::plan() const {
+  if (present(path_ / plan_file)) return read_plan(path_ / plan_file);
+  std::optional<Plan> largest;
+  for (std::size_t p = 1; p < parts_.size(); ++p) {
+    Plan plan = read_plan(parts_[p] / plan_file);
+    if (largest && first_lacking(*largest, plan) == nullptr) continue;
+    if (largest && first_lacking(plan, *largest) != nullptr) return std::nullopt;
+    largest = std::move(plan);
+  }
+  // Another command's folder stays that command's, whatever lies inside it.
+  if (largest && present(path_ / "result.json") &&
+      read_result(path_).at("kind") != largest->head.at("kind")) {
+    return std::nullopt;
+  }
+  return largest;
+}
+
+void SweepFolder::adopt(const Plan& plan) {
+  // Before the lock is made, so that nothing is left in a folder that is refused.
+  if (!present(path_ / plan_file)) check_result_folder(path_, plan.id());
+  const FileLock held = lock();
+  if (present(path_ / plan_file)) {
+    if (const std::string other = conflict(plan, read_plan(path_ / plan_file)); !other.empty()) {
+      fail("{} holds {}; choose another folder with --out", path_.string(), other);
+    }
+  }
+  write_versioned(path_ / plan_file, plan_json(plan));
+}
+
+Json SweepFolder::finished(const Job& job) const {
+  // Its own file may have come since the folder was opened.
+  std::vector<fs::path> files{path_ / "trainings" / (job.name() + ".json")};
+  for (auto [at, end] = stored_.equal_range(job.key); at != end; ++at) files.push_back(at->second);
+  for (const fs::path& file : files) {
+    if (!present(file)) continue;
+    // A file that a broken copy cut short is passed over, and its job is done again.
+    Json record = Json::parse(read_bytes(file), nullptr, false);
+    check_version(record, file);
+    if (!record.contains("outputs") || !record.contains("result")) continue;
+    const std::set<int> outputs = record["outputs"];
+    if (std::includes(outputs.begin(), outputs.end(), job.outputs().begin(), job.outputs().end()) &&
+        (record.value("measures", false) || !job.measures())) {
+      return record;
+    }
+  }
+  return nullptr;
+}
+
+std::string SweepFolder::failure(const Job& job) const {
+  for (const fs::path& part : parts_) {
+    const fs::path file = part / "trainings" / (job.key + ".failed");
+    if (present(file)) return read_bytes(file);
+  }
+  return "";
+}
+
+fs::path SweepFolder::scratch(const Job& job) const {
+  return path_ / "running" / job.name();
+}
+
+void SweepFolder::finish(const Job& job, Json record) const {
+  record["training"] = job.label;
+  record["outputs"] = job.outputs();
+  record["measures"] = job.measures();
+  write_versioned(path_ / "trainings" / (job.name() + ".json"), record);
+  // The lock goes too: whoever takes it, or a new one, next finds the job finished.
+  std::error_code gone;
+  for (const fs::path& file : entries_of(path_ / "running")) {
+    if (file.filename().string().starts_with(job.name())) fs::remove(file, gone);
+  }
+  fs::remove(path_ / "trainings" / (job.key + ".failed"), gone);
+}
+
+void SweepFolder::note_failure(const Job& job, const std::string& cause) const {
+  write_atomically(path_ / "trainings" / (job.key + ".failed"), cause);
+}
+
+}  // namespace genbound::deep

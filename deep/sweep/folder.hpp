@@ -1,0 +1,59 @@
+#pragma once
+
+#include "deep/sweep/job.hpp"
+
+namespace genbound::deep {
+
+/// An exclusive lock on a file, which the system releases if the process dies. Where the file system
+/// has no locks it counts as held: work may then be done twice, but every write is still atomic.
+class FileLock {
+ public:
+  enum class IfTaken { wait, give_up };
+  FileLock(const std::filesystem::path& path, IfTaken if_taken);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+  bool held() const { return held_; }
+
+ private:
+  int descriptor_;
+  bool held_ = true;
+};
+
+/// A sweep's folder: `experiment.json` holds the plan, `trainings/` a file for each job that has
+/// ended, and `running/` the locks and checkpoints of those that have not. Files are named by what
+/// they hold, so folders can be copied into one another, or side by side into a new one.
+class SweepFolder {
+ public:
+  explicit SweepFolder(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
+  /// Hold it while merging and reporting, so that the last to do so has seen everything.
+  FileLock lock() const;
+
+  /// Nothing if this is no sweep's folder.
+  std::optional<Plan> plan() const;
+  /// Makes the folder this plan's. It may hold a part of the plan, and nothing else.
+  void adopt(const Plan& plan);
+
+  /// A finished job that yields all that this one does, or null.
+  Json finished(const Job& job) const;
+  /// Why the last attempt at a job with this key failed; empty if none did.
+  std::string failure(const Job& job) const;
+
+  /// The stem of the job's files in `running/`.
+  std::filesystem::path scratch(const Job& job) const;
+  /// Stores `record`, and clears the job's checkpoints.
+  void finish(const Job& job, Json record) const;
+  void note_failure(const Job& job, const std::string& cause) const;
+
+ private:
+  std::filesystem::path path_;
+  /// This folder, and the sweeps directly inside it.
+  std::vector<std::filesystem::path> parts_;
+  /// The finished jobs' files when the folder was opened, by key.
+  std::multimap<std::string, std::filesystem::path> stored_;
+};
+
+}  // namespace genbound::deep

@@ -1,0 +1,119 @@
+#include "deep/sweep/runner.hpp"
+
+#include <mutex>
+
+#include "io/error.hpp"
+
+namespace genbound::deep {
+namespace {
+
+double seconds_since_1970() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+class Runner {
+ public:
+  Runner(const SweepFolder& folder, const ProgressSink& progress, Tally& tally)
+      : folder_(folder), progress_(progress), tally_(tally) {}
+
+  void add(const Job& job, const Devices& devices, const DataFacts& data) {
+    if (!folder_.finished(job).is_null()) {
+      ++tally_.found_done;
+      return;
+    }
+    recording_failure(job, [&] {
+      const Cost cost = cost_of(job, data);
+      side_by_side(devices, 1, cost.bytes);  // so that one too large does not stop the others
+      queue_.push_back({&job, cost.multiply_adds});
+      total_ += cost.multiply_adds;
+      most_bytes_ = std::max(most_bytes_, cost.bytes);
+    });
+  }
+
+  void run(const Devices& devices, const ImageSet& images) {
+    if (queue_.empty()) return;
+    run_tasks(devices, images, queue_.size(), most_bytes_, [&](std::size_t i, const Worker& worker) {
+      attempt(queue_[i], worker);
+      advance(queue_[i], 1);
+    });
+  }
+
+ private:
+  struct Queued {
+    const Job* job;
+    double cost;
+    double fraction = 0;
+  };
+
+  void attempt(Queued& queued, const Worker& worker) {
+    const Job& job = *queued.job;
+    const std::string stem = folder_.scratch(job).string();
+    const FileLock lock(stem + ".lock", FileLock::IfTaken::give_up);
+    if (!lock.held()) return count(tally_.taken);
+    if (!folder_.finished(job).is_null()) return count(tally_.found_done);
+    recording_failure(job, [&] {
+      const bool bf16 = job.recipe().precision_on(worker.device) == Precision::bf16;
+      Json record{{"device", worker.device.facts().name},
+                  {"precision", bf16 ? "bf16" : "fp32"},
+                  {"started_seconds", seconds_since_1970()}};
+      Json result = run_job(job, worker, stem + ".checkpoint",
+                            [&](double fraction) { advance(queued, fraction); });
+      record["finished_seconds"] = seconds_since_1970();
+      record["result"] = std::move(result);
+      folder_.finish(job, std::move(record));
+      count(tally_.trained);
+    });
+  }
+
+  void recording_failure(const Job& job, const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      const std::string cause =
+          dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+      if (cause.starts_with("cannot write ")) {
+        fail<MachineError>("{}. What has finished is kept, and the same command goes on from there",
+                           cause);
+      }
+      folder_.note_failure(job, cause);
+      const std::lock_guard guard(mutex_);
+      tally_.failures.push_back(fmt::format("{} failed: {}", job.label, cause));
+      if (!tally_.first_failure) tally_.first_failure = std::current_exception();
+    }
+  }
+
+  void count(std::size_t& counter) {
+    const std::lock_guard guard(mutex_);
+    ++counter;
+  }
+
+  void advance(Queued& queued, double fraction) {
+    const std::lock_guard guard(mutex_);
+    done_ += queued.cost * (fraction - queued.fraction);
+    queued.fraction = fraction;
+    if (progress_) progress_(fmt::format("training on {}", queued.job->dataset), done_ / total_);
+  }
+
+  const SweepFolder& folder_;
+  const ProgressSink& progress_;
+  Tally& tally_;
+  std::vector<Queued> queue_;
+  double most_bytes_ = 0;
+  double total_ = 0;
+  double done_ = 0;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+void run_jobs(const std::vector<Job>& jobs, const std::string& dataset, const ImageSet& images,
+              const Devices& devices, const SweepFolder& folder, const ProgressSink& progress,
+              Tally& tally) {
+  Runner runner(folder, progress, tally);
+  for (const Job& job : jobs) {
+    if (job.dataset == dataset) runner.add(job, devices, facts_of(images));
+  }
+  runner.run(devices, images);
+}
+
+}  // namespace genbound::deep
