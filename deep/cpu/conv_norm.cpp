@@ -36,9 +36,8 @@ class Layer {
     for (int c = 0; c < out_.channels; ++c) settle_moments(op_, c, 0, 0);
     const Coefficients k = spread_moments();
     each_chunk([&](Chunk chunk, int /*slab*/, int image) {
-      chunk.next = {after(chunk, input(op_.x, image), op_.shape.in),
-                    after(chunk, output(op_.y, image), out_),
-                    after(chunk, output(op_.shortcut, image), out_)};
+      chunk.next = {after(chunk, image, op_.x, op_.shape.in), after(chunk, image, op_.y, out_),
+                    after(chunk, image, op_.shortcut, out_)};
       T* z = z_.in(chunk.local);
       convolution_->forward(chunk, input(op_.x, image), z);
       normalise(rows(chunk), k, z, output(op_.shortcut, image), op_.relu, output(op_.y, image));
@@ -48,8 +47,7 @@ class Layer {
   void forward() const {
     convolution_->pack(op_.filter, shared());
     each_chunk([&](Chunk chunk, int slab, int image) {
-      chunk.next = {after(chunk, input(op_.x, image), op_.shape.in),
-                    after(chunk, output(op_.z, image), out_)};
+      chunk.next = {after(chunk, image, op_.x, op_.shape.in), after(chunk, image, op_.z, out_)};
       convolution_->forward(chunk, input(op_.x, image), output(op_.z, image));
       const T* pivot = output(op_.z, first_image(slab));
       float* sums = row_sums(chunk);
@@ -92,9 +90,9 @@ class Layer {
     convolution_->pack(op_.filter, shared());
     each_chunk([&](Chunk chunk, int slab, int image) {
       const T* z = output(op_.z, image);
-      chunk.next = {after(chunk, z, out_), after(chunk, output(op.dy, image), out_),
-                    after(chunk, input(op_.x, image), op_.shape.in),
-                    after(chunk, input(op.dx, image), op_.shape.in)};
+      chunk.next = {after(chunk, image, op_.z, out_), after(chunk, image, op.dy, out_),
+                    after(chunk, image, op_.x, op_.shape.in),
+                    after(chunk, image, op.dx, op_.shape.in)};
       T* dz = z_.in(chunk.local);
       denormalise(rows(chunk), k, z, gate<T>(k, z, output(op.dy, image), gated), dz);
       convolution_->backward(chunk, input(op_.x, image),
@@ -132,12 +130,12 @@ class Layer {
   auto* input(auto* map, int image) const { return image_of(map, op_.shape.in, image); }
   auto* output(auto* map, int image) const { return image_of(map, out_, image); }
 
-  /// What follows a chunk's part of a map. A last chunk may be short, so one image is all it knows.
-  static std::span<const std::byte> after(const Chunk& chunk, const T* part,
-                                          const MapShape& shape) {
-    if (part == nullptr || chunk.last) return {};
-    return std::as_bytes(
-        std::span(part + chunk.images * image_size(shape), chunk.images * image_size(shape)));
+  /// The part of a map that belongs to the slab's next chunk.
+  auto after(const Chunk& chunk, int image, const void* map, const MapShape& shape) const {
+    const int next = image + chunk.images;
+    if (map == nullptr || chunk.last) return std::span<const std::byte>();
+    const int images = std::min(needs_.images, out_.count - next);
+    return std::as_bytes(std::span(image_of(map, shape, next), images * image_size(shape)));
   }
 
   /// Calls `body(chunk, slab, the chunk's first image)`.

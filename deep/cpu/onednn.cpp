@@ -100,7 +100,7 @@ class Library : public Convolution {
                                     shape.kernel};
     filter_format_ = {filter, type, Tag::any};
     gradient_format_ = {filter, Type::f32, Tag::any};
-    needs_.images = images_for(shape, 1024, shape.out().height * shape.out().width);
+    needs_.images = images_for(shape, 512, shape.out().height * shape.out().width);
     whole_ = calls_for(needs_.images);
     if (const int rest = shape.in.count % needs_.images; rest > 0) rest_ = calls_for(rest);
 
