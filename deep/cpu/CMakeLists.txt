@@ -1,14 +1,15 @@
 # Debian's CMake package for oneDNN would ask for OpenCL's headers too.
 find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)
+find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 genbound_library(deep_cpu ${sources})
 target_include_directories(genbound_deep_cpu SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
-target_link_libraries(genbound_deep_cpu PUBLIC genbound::io PRIVATE ${DNNL_LIBRARY} OpenMP::OpenMP_CXX)
+target_link_libraries(genbound_deep_cpu PUBLIC genbound::io PRIVATE ${DNNL_LIBRARY} Threads::Threads)
 # Wide vectors pass only between inlined functions, so their calling convention does not matter.
 target_compile_options(genbound_deep_cpu PRIVATE
-  -ffp-contract=fast -fno-math-errno -fno-trapping-math -Wno-psabi)
+  -fopenmp-simd -ffp-contract=fast -fno-math-errno -fno-trapping-math -Wno-psabi)
 # A call to memcpy costs more than the few values that its loops move.
 set_source_files_properties(unfolded.cpp PROPERTIES COMPILE_OPTIONS
   $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)

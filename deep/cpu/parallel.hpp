@@ -1,16 +1,9 @@
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 #include <functional>
 
 #include "deep/cpu/memory.hpp"
-#include "io/threads.hpp"
-
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
 
 namespace genbound::deep::cpu {
 
@@ -18,39 +11,24 @@ namespace genbound::deep::cpu {
 /// zero.
 class KernelMode {
  public:
-  KernelMode() {
-    set_thread_count(1);
-#if defined(__x86_64__)
-    _mm_setcsr(control_ | 0x8040U);
-#endif
-  }
-  ~KernelMode() {
-    set_thread_count(threads_);
-#if defined(__x86_64__)
-    _mm_setcsr(control_);
-#endif
-  }
+  KernelMode();
+  ~KernelMode();
   KernelMode(const KernelMode&) = delete;
   KernelMode& operator=(const KernelMode&) = delete;
 
  private:
-  int threads_ = thread_count();
-#if defined(__x86_64__)
-  unsigned control_ = _mm_getcsr();
-#endif
+  int threads_;
+  unsigned control_ = 0;
 };
 
-/// Calls `body(i, slot)` for i < count. Calls that overlap in time differ in their slot, which is
-/// below `count` and below the number of threads.
+using Task = std::function<void(int index, int slot)>;
+void share_out(int count, const Task& task);
+
+/// Calls `body(i, slot)` for i < count, in KernelMode, on `thread_count()` threads. Calls that
+/// overlap in time differ in their slot, which is below `count`.
 template <class Body>
 void in_parallel(int count, const Body& body) {
-  const bool thread_each = count <= thread_count();
-  const auto task = [&](std::size_t index) {
-    const KernelMode mode;
-    const auto i = static_cast<int>(index);
-    body(i, thread_each ? i : omp_get_thread_num());
-  };
-  parallel_for(count, std::cref(task));  // A reference needs no allocation.
+  share_out(count, std::cref(body));  // A reference needs no allocation.
 }
 
 /// Calls `body(first, count)` for the pieces of an array.

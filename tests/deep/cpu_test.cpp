@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <random>
 #include <thread>
@@ -243,9 +245,24 @@ TEST_CASE("the CPU gives the same bytes on any threads, and beside other work", 
     return bench.results();
   };
   std::array<Results, 3> results;
-  {
-    std::vector<std::jthread> runs;
-    for (int i = 0; i < 3; ++i) runs.emplace_back([&, i] { results[i] = results_on(i + 1); });
-  }
+  std::array<std::thread, 3> runs;
+  for (int i = 0; i < 3; ++i) runs[i] = std::thread([&, i] { results[i] = results_on(i + 1); });
+  for (std::thread& run : runs) run.join();
   CHECK((results[0] == results[1] && results[0] == results[2]));
+}
+
+TEST_CASE("the CPU flushes denormals, and leaves its caller's settings alone", "[deep][cpu]") {
+  const auto backend = cpu_device()->open({});
+  constexpr int images = 64;
+  auto* maps = backend->array<float>(images * 8UL);
+  auto* averages = backend->array<float>(images * 8UL);
+  const volatile float tiny = 1e-40F;
+  backend->put(maps, std::vector(images * 8UL, float{tiny}));
+  const int threads = thread_count();
+  backend->compile({AveragePool{{images, 1, 1, 8}, maps, averages}})->run();
+  CHECK(thread_count() == threads);
+  CHECK(tiny * 2 > 0);
+#if defined(__x86_64__)
+  CHECK(backend->get(averages, images * 8UL) == std::vector(images * 8UL, 0.0F));
+#endif
 }
