@@ -1,9 +1,238 @@
-#include "cli/command.hpp"
+#include <algorithm>
+#include <numeric>
+
+#include "cli/inputs.hpp"
+#include "io/error.hpp"
+#include "io/text.hpp"
+#include "measure/run_table.hpp"
+#include "measure/scoring.hpp"
+#include "reports/correlation_text.hpp"
 
 namespace genbound::cli {
+namespace {
+
+struct Measure {
+  std::string name;
+  std::vector<double> values;
+};
+
+/// `--where a=1 b=2` leaves b=2 beside the table's name. Moves such words to that option.
+Arguments regroup(const Arguments& given) {
+  Arguments arguments({"correlate"});
+  const std::vector<std::string> words = given.list("TABLE");
+  const auto is_condition = [&](const std::string& word) {
+    std::error_code unreadable;
+    return words.size() > 1 && given.has("--where") &&
+           word.find_first_of("=<>") != std::string::npos &&
+           !std::filesystem::exists(word, unreadable);
+  };
+  for (const Option& known : correlate_command().options) {
+    for (const std::string& value : given.list(known.name)) {
+      arguments.add(known.name == "TABLE" && is_condition(value) ? "--where" : known.name, value);
+    }
+  }
+  if (!arguments.has("TABLE")) fail("correlate needs a table of runs; see --help");
+  if (arguments.list("TABLE").size() > 1) {
+    fail("unexpected argument '{}'; put a name with spaces in quotes", arguments.text("TABLE"));
+  }
+  return arguments;
+}
+
+/// Commas separate the names, unless a column has that whole name.
+std::vector<std::size_t> columns_named(const std::vector<std::string>& values, const Table& table) {
+  std::vector<std::size_t> columns;
+  for (const std::string& value : values) {
+    for (const std::string& name : table.find(value) ? std::vector{value} : split(value, ',')) {
+      const std::size_t column = table.column(name);
+      if (std::count(columns.begin(), columns.end(), column) == 0) columns.push_back(column);
+    }
+  }
+  return columns;
+}
+
+/// Every score rests on the target and the control, so text in them is an error.
+std::vector<double> strict_column(const Table& table, std::size_t column, const Rows& rows) {
+  NumericColumn read = read_column(table, column, rows);
+  if (read.text_cells > 0) fail("{}; leave such rows out with --where", read.first_text);
+  if (std::all_of(read.values.begin(), read.values.end(), [](double x) { return std::isnan(x); })) {
+    fail("{}: column '{}' has no value in the rows used", table.source(), table.names()[column]);
+  }
+  return std::move(read.values);
+}
+
+ScoringPlan plan_of(const Arguments& arguments, const Table& table, const Rows& rows, Json& body) {
+  const std::size_t target = table.column(arguments.text("--target"));
+  ScoringPlan plan{.target = strict_column(table, target, rows), .seed = arguments.seed()};
+  body["target"] = table.names()[target];
+  if (arguments.has("--control")) {
+    const std::size_t control = table.column(arguments.text("--control"));
+    if (control == target) fail("--control must be another column than --target");
+    plan.control = strict_column(table, control, rows);
+    body["control"] = table.names()[control];
+  }
+  for (const std::size_t column : columns_named(arguments.list("--axes"), table)) {
+    const Categories categories = table.categories(column);
+    std::vector<std::int32_t>& levels = plan.axes.emplace_back();
+    for (const std::size_t row : rows) levels.push_back(categories.codes[row]);
+    body["axes"].push_back(table.names()[column]);
+  }
+  plan.test_size = arguments.number("--test-size", plan.test_size, Domain::counts(1, 1e12));
+  if (!plan.axes.empty()) body["test_size"] = json_number(plan.test_size);
+  if (arguments.has("--resamples")) {
+    plan.resamples =
+        static_cast<std::size_t>(arguments.number("--resamples", 0, Domain::counts(40, 1e6)));
+  }
+  return plan;
+}
+
+std::vector<Measure> measures_of(const Arguments& arguments, const Table& table, const Rows& rows,
+                                 Json& body) {
+  const std::vector<std::string>& names = table.names();
+  std::vector<std::size_t> columns = columns_named(arguments.list("--measures"), table);
+  const bool chosen = !columns.empty();
+  if (!chosen) {
+    columns.resize(names.size());
+    std::iota(columns.begin(), columns.end(), 0);
+    std::erase(columns, table.column(arguments.text("--target")));
+  }
+  std::vector<Measure> measures;
+  body["passed_over"] = Json::object();
+  body["notes"] = Json::array();
+  for (const std::size_t column : columns) {
+    std::string name = names[column];
+    const std::string reason = name.empty() ? "unnamed" : why_not_numeric(table, column);
+    if (name.empty() || std::count(names.begin(), names.end(), name) > 1) {
+      name = trim(fmt::format("{} (column {})", name, column + 1));
+    }
+    if (!reason.empty() && !chosen) {
+      body["passed_over"][name] = reason;
+      continue;
+    }
+    NumericColumn read = read_column(table, column, rows);
+    if (read.text_cells > 0) {
+      body["notes"].push_back(fmt::format("{}; {} taken as missing", read.first_text,
+                                          counted(read.text_cells, "such cell")));
+      warn(body["notes"].back());
+    }
+    measures.push_back({name, std::move(read.values)});
+  }
+  if (measures.empty()) fail("{}: no column but the target holds numbers", table.source());
+  return measures;
+}
+
+void put_score(Json& json, const std::string& key, const Score& score) {
+  put_number(json, key, score.value, score.reason);
+  json[key + "_interval"] = {json_number(score.interval.lo), json_number(score.interval.hi)};
+  if (!score.interval.bounded()) json[key + "_interval_reason"] = score.reason;
+  json[key + "_undefined_resamples"] = score.undefined_resamples;
+}
+
+void put_grid(Json& json, const GridScores& grid, const Json& axes) {
+  const auto put = [](Json& object, const std::string& key, const Score& score) {
+    put_number(object, key, score.value, score.reason);
+  };
+  json["configurations"] = grid.configurations;
+  put(json, "granulated_kendall", grid.granulated_kendall);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    put(json["kendall_by_axis"], axes[axis], grid.kendall_by_axis[axis]);
+  }
+  put(json, "mutual_information", grid.mutual_information);
+  put_number(json, "sign_error", grid.sign_errors.max, grid.sign_error_reason);
+  put_number(json, "sign_error_p90", grid.sign_errors.percentile_90, grid.sign_error_reason);
+  put_number(json, "sign_error_mean", grid.sign_errors.mean, grid.sign_error_reason);
+  json["environments"] = grid.sign_errors.environments;
+}
+
+void put_measure(Json& body, const std::string& name, const MeasureScores& scores) {
+  Json json{{"n", scores.n}};
+  put_score(json, "pearson", scores.pearson);
+  put_score(json, "spearman", scores.spearman);
+  put_score(json, "kendall", scores.kendall);
+  if (scores.partial) {
+    json["partial_n"] = scores.partial_n;
+    put_score(json, "partial", *scores.partial);
+  }
+  if (scores.grid) put_grid(json, *scores.grid, body.at("axes"));
+  body["resamples"] = scores.resamples;
+  body["measures"][name] = std::move(json);
+}
+
+/// What the report plots: the leading measures, each on an even sample of its rows.
+Json scatter_of(const std::vector<Measure>& measures, const ScoringPlan& plan, const Json& body) {
+  constexpr std::size_t most_measures = 8;
+  constexpr std::size_t most_points = 500;
+  Json plots = Json::array();
+  for (const std::string& name : measures_by_strength(body)) {
+    if (plots.size() == most_measures || body["measures"][name]["kendall"].is_null()) break;
+    const std::vector<double>& values = find_named(measures, name)->values;
+    Rows drawable;
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      if (std::isfinite(values[row]) && std::isfinite(plan.target[row])) drawable.push_back(row);
+    }
+    Json plot{{"measure", name}};
+    const std::size_t points = std::min(drawable.size(), most_points);
+    for (std::size_t point = 0; point < points; ++point) {
+      const std::size_t row = drawable[point * drawable.size() / points];
+      plot["values"].push_back(values[row]);
+      plot["targets"].push_back(plan.target[row]);
+    }
+    if (points > 0) plots.push_back(std::move(plot));
+  }
+  return plots;
+}
+
+ExitCode correlate(const Arguments& given) {
+  const Arguments arguments = regroup(given);
+  if (!arguments.has("--target")) fail("correlate needs --target, the column to predict");
+  arguments.require("--test-size", {"--axes"});
+  Run run("correlate", arguments);
+  const Table table = load_table("TABLE", arguments, run);
+  const Rows rows = select_rows(table, arguments.list("--where"));
+  Json body{{"file", table.source()},
+            {"table_rows", table.rows()},
+            {"where", arguments.list("--where")},
+            {"rows", rows.size()}};
+  const ScoringPlan plan = plan_of(arguments, table, rows, body);
+  const std::vector<Measure> measures = measures_of(arguments, table, rows, body);
+
+  run.start();
+  {
+    ProgressLine progress;
+    const ProgressSink show = progress.sink();
+    for (std::size_t m = 0; m < measures.size(); ++m) {
+      show("scoring", static_cast<double>(m) / static_cast<double>(measures.size()));
+      put_measure(body, measures[m].name, score_measure(measures[m].values, plan));
+    }
+  }
+  body["scatter"] = scatter_of(measures, plan, body);
+  std::string text = wrapped(correlation_summary(body)) + '\n' + correlation_table(body) + '\n';
+  for (const std::string& note : correlation_notes(body)) text += wrapped(note);
+  run.finish(body, text);
+  return done;
+}
+
+}  // namespace
 
 Command correlate_command() {
-  return {.name = "correlate"};
+  const std::vector<Option> options = {
+      {"TABLE", "FILE", "A table with a row for each run", true},
+      {"--target", "COLUMN", "What the other columns should predict"},
+      {"--where", "COLUMN=VALUE", "Use only these rows; != < <= > >= work too", true},
+      {"--measures", "COLUMN,...", "Score only these columns (default: all with numbers)", true},
+      {"--control", "COLUMN", "Add the partial correlation, given this column"},
+      {"--axes", "COLUMN,...",
+       "The hyperparameters: adds granulated Kendall, mutual information and sign-error", true},
+      {"--test-size", "N", "Examples in the test set, for the sign-error (default 10000)"},
+      {"--resamples", "N", "For the bootstrap (default 2000, and down to 200 for many rows)"},
+      decimal_option()};
+  return {.name = "correlate",
+          .summary = "Score how well each column of a table of runs predicts a target",
+          .options = options + run_options(),
+          .examples = {"genbound correlate runs.csv --target test_accuracy --control train_loss",
+                       "genbound correlate runs.csv --target gap --axes lr,batch,model",
+                       "genbound correlate runs.csv --target test_accuracy --where lr=0.01 "
+                       "--where 'test_accuracy>=0.4'"},
+          .run = correlate};
 }
 
 }  // namespace genbound::cli

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "theory/rank_counter.hpp"
+
 namespace genbound {
 namespace {
 
@@ -150,19 +152,14 @@ double RankedPairs::spearman(const Multiplicities& times) const {
 
 double RankedPairs::kendall(const Multiplicities& times) const {
   const Tally rows_of = tally(times);
-  // In the order of `pairs_`, a row is discordant with exactly the earlier rows of larger y. A
-  // Fenwick tree over the levels of y, from the top, counts them.
-  std::vector<std::uint32_t> earlier(y_levels_ + 1);
+  // In the order of `pairs_`, a row is discordant with exactly the earlier rows of larger y.
+  RankCounter earlier(y_levels_);
   double discordant = 0;
   for (std::size_t i = 0; i < pairs_.size(); ++i) {
-    const auto rows = static_cast<std::uint32_t>(rows_of.pair[i]);
-    if (rows == 0) continue;
-    const std::size_t from_top = y_levels_ - pairs_[i].y;
-    std::uint32_t larger = 0;
-    for (std::size_t node = from_top - 1; node > 0; node &= node - 1) larger += earlier[node];
-    for (std::size_t node = from_top; node <= y_levels_; node += node & -node)
-      earlier[node] += rows;
-    discordant += rows_of.pair[i] * larger;
+    if (rows_of.pair[i] == 0) continue;
+    const std::size_t from_top = y_levels_ - 1 - pairs_[i].y;
+    discordant += rows_of.pair[i] * earlier.below(from_top);
+    earlier.add(from_top, static_cast<std::uint32_t>(rows_of.pair[i]));
   }
   const double all = pairs_among(rows_of.rows);
   const double untied_x = all - tied_pairs(rows_of.x);

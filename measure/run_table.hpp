@@ -1,0 +1,29 @@
+#pragma once
+
+#include "io/table.hpp"
+
+/// Reading a table of runs, as a sweep writes it or a paper prints it.
+namespace genbound {
+
+using Rows = std::vector<std::size_t>;
+
+/// The cell without its spread: "0.783" of "0.783±0.005", "0.783 +/- 0.005" or "0.783 (0.005)".
+std::string without_spread(std::string_view cell);
+
+/// The rows that meet the conditions, each a column, one of = != < <= > >=, and a value. Of several
+/// equalities on one column, any will do. It is an error if no row is left.
+Rows select_rows(const Table& table, const std::vector<std::string>& conditions);
+
+/// Why the column is no measure ("text" or "empty"); empty if most of its values are numbers.
+std::string why_not_numeric(const Table& table, std::size_t column);
+
+struct NumericColumn {
+  /// One for each of the rows; NaN where the cell is missing or is text.
+  std::vector<double> values;
+  std::size_t text_cells = 0;
+  /// Says where the first of them is, and what it holds.
+  std::string first_text;
+};
+NumericColumn read_column(const Table& table, std::size_t column, const Rows& rows);
+
+}  // namespace genbound
