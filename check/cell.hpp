@@ -22,6 +22,8 @@ class Cell {
   std::size_t tests() const;
   /// The cost of one trial of all its simulations.
   double cost() const;
+  /// Its simulation; for a slope, that of the largest size.
+  const Point& point() const { return *scopes_.back().point; }
   /// The comparisons that the next look is for.
   std::vector<Comparison*> open_comparisons();
   bool is_violated() const { return verdict_of(statement_.get()) == Verdict::violated; }

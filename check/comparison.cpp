@@ -235,6 +235,13 @@ void Comparison::take(const Look& look) {
                   ((undecided && !out_of_reach) || collecting);
 }
 
+void Comparison::restore(const Standing& standing) {
+  finding_ = standing.finding;
+  gauge_values_ = standing.gauges;
+  bound_value_ = standing.bound;
+  wants_trials_ = standing.wants_trials;
+}
+
 void Comparison::estimate_sides(double alpha) {
   smaller_value_ = estimator_.estimate_jointly(smaller_, alpha);
   larger_value_ = estimator_.estimate_jointly(larger_, alpha);

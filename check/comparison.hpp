@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/estimator.hpp"
+#include "check/journal.hpp"
 
 namespace genbound {
 
@@ -42,6 +43,9 @@ class Comparison {
   std::deque<Statistic>& statistics() { return estimator_.statistics(); }
 
   void take(const Look& look);
+  Standing standing() const { return {finding_, gauge_values_, bound_value_, wants_trials_}; }
+  /// In place of a look that another process took. No look can be taken afterwards.
+  void restore(const Standing& standing);
 
   const Finding& finding() const { return finding_; }
   const std::vector<Estimate>& gauges() const { return gauge_values_; }

@@ -37,9 +37,14 @@ class Series {
     const std::size_t last = cells_.back();
     const double reached = cautious ? need(last).interval.lo : need(last).value;
     double margin = log_ratio(reached, refuting_multiple * constant());
-    for (const std::size_t earlier : std::span(cells_).last(3).first(2)) {
-      // Where the bound is negative no constant will do, so there is no growth to measure.
-      if (need(earlier).value == infinity) continue;
+    if (reached == infinity) return margin;
+    // Where the bound is negative no constant will do, so there is no growth to measure from.
+    std::vector<std::size_t> finite(cells_.begin(), cells_.end() - 1);
+    std::erase_if(finite, [&](std::size_t cell) { return need(cell).value == infinity; });
+    // One such size will do to extend the series, which adds the second.
+    if (finite.size() < (result_.cells[last].plan.is_extension ? 2U : 1U)) return -infinity;
+    for (const std::size_t earlier :
+         std::span(finite).last(std::min<std::size_t>(finite.size(), 2))) {
       const double before = cautious ? need(earlier).interval.hi : need(earlier).value;
       margin = std::min(margin, log_ratio(reached, before) -
                                     refuting_growth * std::log(size(last) / size(earlier)));

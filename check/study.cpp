@@ -89,10 +89,36 @@ std::vector<Study::Open> Study::open_comparisons(int look, double work_limit) {
     for (Cell& cell : entry.cells) {
       const int last = last_look(cell, work_limit);
       if (settled || look > last) continue;
-      for (Comparison* comparison : cell.open_comparisons()) open.push_back({comparison, last});
+      for (std::size_t test = 0; Comparison * comparison : cell.open_comparisons()) {
+        open.push_back(
+            {comparison, last, &cell,
+             fmt::format("{} {} cell {} look {} test {}", purpose_.empty() ? "testing" : purpose_,
+                         entry.claim->id, &cell - entry.cells.data(), look, test++)});
+      }
     }
   }
   return open;
+}
+
+/// Cells that share a simulation stay together. Simulations are dealt out from the costliest down.
+std::set<const Point*> Study::share_of(const Shard& shard) {
+  std::vector<const Point*> sampled;
+  std::set<const Point*> seen;
+  for (Entry& entry : claims_) {
+    for (Cell& cell : entry.cells) {
+      if (!cell.open_comparisons().empty() && seen.insert(&cell.point()).second) {
+        sampled.push_back(&cell.point());
+      }
+    }
+  }
+  std::stable_sort(sampled.begin(), sampled.end(), [](const Point* a, const Point* b) {
+    return a->simulation->cost() > b->simulation->cost();
+  });
+  std::set<const Point*> share;
+  for (std::size_t place = 0; place < sampled.size(); ++place) {
+    if (shard.takes(place)) share.insert(sampled[place]);
+  }
+  return share;
 }
 
 void Study::simulate(const std::vector<Open>& open, int look) {
@@ -136,17 +162,39 @@ void Study::simulate(const std::vector<Open>& open, int look) {
   }
 }
 
-void Study::run(double alpha) {
+Journal Study::run(double alpha, const Shard& shard) {
   const double alpha_each = alpha / static_cast<double>(std::max<std::size_t>(tests(), 1));
   const double limit = work_limit();
   const auto& share = settings_.schedule.share;
+  const std::set<const Point*> own = share_of(shard);
+  Journal journal;
+  for (int look = 1;; ++look) {
+    std::vector<Open> open = open_comparisons(look, limit);
+    std::erase_if(open, [&](const Open& item) { return !own.contains(&item.cell->point()); });
+    if (open.empty()) return journal;
+    simulate(open, look);
+    for (const Open& item : open) {
+      item.comparison->take({trials_at(look), alpha_each * share(look), trials_at(item.last_look),
+                             alpha_each * share(item.last_look)});
+      journal[item.name] = item.comparison->standing();
+    }
+  }
+}
+
+/// A shard cannot see that another's cell has settled a claim, so it may have looked further than
+/// a whole run does. Those looks are never asked for here.
+void Study::replay(const Journal& journal) {
+  const double limit = work_limit();
   for (int look = 1;; ++look) {
     const std::vector<Open> open = open_comparisons(look, limit);
     if (open.empty()) return;
-    simulate(open, look);
-    for (const auto& [comparison, last] : open) {
-      comparison->take(
-          {trials_at(look), alpha_each * share(look), trials_at(last), alpha_each * share(last)});
+    for (const Open& item : open) {
+      const auto found = journal.find(item.name);
+      if (found == journal.end()) {
+        fail("no shard has '{}'; run all shards and the merge with one build of genbound",
+             item.name);
+      }
+      item.comparison->restore(found->second);
     }
   }
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <set>
+
 #include "check/cell.hpp"
 #include "check/settings.hpp"
+#include "io/shard.hpp"
 
 namespace genbound {
 
@@ -20,7 +23,10 @@ class Study {
   std::size_t tests() const;
   /// The cost of one trial of every cell.
   double cost() const;
-  void run(double alpha);
+  /// Tests the shard's cells, by default all, and returns what each look found.
+  Journal run(double alpha, const Shard& shard = {});
+  /// Ends as `run` would, but takes each look from the journal.
+  void replay(const Journal& journal);
 
   std::vector<CellResult> results(std::size_t claim) const;
   /// Why some of that claim's cells were left out.
@@ -35,6 +41,9 @@ class Study {
   struct Open {
     Comparison* comparison;
     int last_look;
+    const Cell* cell;
+    /// Of this look, in a journal.
+    std::string name;
   };
 
   Scope scope_for(const Claim& claim, const Parameters& setting);
@@ -42,6 +51,7 @@ class Study {
   int last_look(const Cell& cell, double work_limit) const;
   std::uint64_t trials_at(int look) const;
   std::vector<Open> open_comparisons(int look, double work_limit);
+  std::set<const Point*> share_of(const Shard& shard);
   void simulate(const std::vector<Open>& open, int look);
 
   const Settings& settings_;

@@ -1,6 +1,7 @@
 #include "check/verify.hpp"
 
 #include "check/fitted.hpp"
+#include "check/shards.hpp"
 #include "check/study.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
@@ -42,9 +43,17 @@ std::vector<CellPlan> plans_for(const Claim& claim, const std::vector<Block>& gr
   }
 }
 
+/// Takes a study's looks, by trials or from a journal.
+using Conduct = std::function<void(Study&)>;
+
+Conduct by_trials(const Settings& settings) {
+  return [&settings](Study& study) { study.run(settings.alpha); };
+}
+
 /// Fitting needs a number of trials rather than a verdict, and that number must not depend on
 /// what else is in the run: a replay has to find the same constant.
-std::vector<std::optional<FitResult>> fit_all(const std::vector<Claim>& claims, Settings settings) {
+std::vector<std::optional<FitResult>> fit_all(const std::vector<Claim>& claims, Settings settings,
+                                              const Conduct& conduct) {
   settings.schedule = Schedule::single_look(Statistic::kept_values);
   Study study(settings, "fitting");
   std::vector<std::optional<FitResult>> fits(claims.size());
@@ -59,7 +68,7 @@ std::vector<std::optional<FitResult>> fit_all(const std::vector<Claim>& claims, 
       entries[c] = study.add(claims[c], plans_for(claims[c], fit->grid, own, unused_notes), {1, 1});
     }
   }
-  study.run(settings.alpha);
+  conduct(study);
   for (const auto& [c, entry] : entries) fits[c] = fit_constants(study.results(entry));
   return fits;
 }
@@ -87,13 +96,9 @@ Constants constants_of(const std::optional<FitResult>& fit) {
   return fit ? Constants{fit->constant, fit->ablated_constant} : Constants{};
 }
 
-}  // namespace
-
-FitResult fit_claim(const Claim& claim, const Settings& settings) {
-  return fit_all({claim}, settings)[0].value();
-}
-
-Verification verify(const std::vector<Claim>& claims, const Settings& settings) {
+/// Fits the constants and adds every claim's cells to the study. The results lack their cells.
+Verification lay_out(Study& study, const std::vector<Claim>& claims, const Settings& settings,
+                     const Conduct& fitting) {
   require_known_keys(claims, settings);
   Verification run;
   std::vector<std::vector<CellPlan>> plans;
@@ -104,30 +109,59 @@ Verification verify(const std::vector<Claim>& claims, const Settings& settings) 
     plans.push_back(plans_for(claim, claim.grid, choice, result.notes));
   }
 
-  auto fits = fit_all(claims, settings);
-  Study study(settings, "");
-  for (std::size_t c = 0; c < claims.size(); ++c) {
-    study.add(claims[c], plans[c], constants_of(fits[c]));
-  }
-  run.tests = study.tests();
-  study.run(settings.alpha);
-
+  auto fits = fit_all(claims, settings, fitting);
   for (std::size_t c = 0; c < claims.size(); ++c) {
     ClaimResult& result = run.claims[c];
-    result.cells = study.results(c);
-    result.notes.insert(result.notes.end(), study.notes(c).begin(), study.notes(c).end());
     result.fit = std::move(fits[c]);
-    if (result.fit) {
-      judge_growth(result, [&](const Block& block) {
-        return test_extension(claims[c], block, constants_of(result.fit), settings,
-                              settings.alpha / static_cast<double>(run.tests));
-      });
-    }
-    if (result.cells.empty() && result.own_grid) {
+    study.add(claims[c], plans[c], constants_of(result.fit));
+    result.notes.insert(result.notes.end(), study.notes(c).begin(), study.notes(c).end());
+    if (result.own_grid && study.results(c).empty()) {
       fail("claim {}: no cell can be tested: {}", claims[c].id, join(result.notes, "; "));
     }
   }
+  run.tests = study.tests();
   return run;
+}
+
+Verification verify_by(const std::vector<Claim>& claims, const Settings& settings,
+                       const Conduct& conduct) {
+  Study study(settings, "");
+  Verification run = lay_out(study, claims, settings, conduct);
+  conduct(study);
+  for (std::size_t c = 0; c < claims.size(); ++c) {
+    ClaimResult& result = run.claims[c];
+    result.cells = study.results(c);
+    if (!result.fit) continue;
+    judge_growth(result, [&](const Block& block) {
+      return test_extension(claims[c], block, constants_of(result.fit), settings,
+                            settings.alpha / static_cast<double>(run.tests));
+    });
+  }
+  return run;
+}
+
+}  // namespace
+
+FitResult fit_claim(const Claim& claim, const Settings& settings) {
+  return fit_all({claim}, settings, by_trials(settings))[0].value();
+}
+
+Verification verify(const std::vector<Claim>& claims, const Settings& settings) {
+  return verify_by(claims, settings, by_trials(settings));
+}
+
+Journal verify_shard(const std::vector<Claim>& claims, const Settings& settings,
+                     const Shard& shard) {
+  Study study(settings, "");
+  Journal journal;
+  lay_out(study, claims, settings, [&](Study& fitting) { journal = fitting.run(settings.alpha); });
+  journal.merge(study.run(settings.alpha, shard));
+  return journal;
+}
+
+Verification verify_from(const std::vector<Claim>& claims, const Settings& settings,
+                         const Journal& journal) {
+  return verify_by(claims, settings, [&](Study& study) { study.replay(journal); });
 }
 
 }  // namespace genbound

@@ -1,6 +1,7 @@
 #include "reports/report.hpp"
 
 #include "cli/run.hpp"
+#include "cli/verify_shards.hpp"
 #include "io/error.hpp"
 
 namespace genbound::cli {
@@ -10,12 +11,15 @@ ExitCode redraw(const Arguments& arguments) {
   if (!arguments.has("DIR")) fail("report needs a result folder; see --help");
   std::filesystem::path folder = std::filesystem::absolute(arguments.text("DIR"));
   if (folder.filename() == "result.json") folder = folder.parent_path();
+  const std::optional<MergedVerify> merged = merge_verify(folder);
+  if (merged && !arguments.has("--json")) fmt::print("{}", merged->table);
   const std::string problem = write_report(folder);
   const std::string page = (folder / "report.html").lexically_normal().string();
   fmt::print("{}", arguments.has("--json")
                        ? json_text({{"report", page}, {"figures", problem.empty()}})
                        : fmt::format("Report: {}\n", page));
   if (!problem.empty()) warn(problem);
+  if (merged && merged->code != done) return merged->code;
   return problem.empty() ? done : machine_lacks;
 }
 
@@ -23,8 +27,8 @@ ExitCode redraw(const Arguments& arguments) {
 
 Command report_command() {
   return {.name = "report",
-          .summary = "Draw a result folder's tables, figures and report again",
-          .options = {{"DIR", "DIR", "A folder with a result.json"}, json_option()},
+          .summary = "Merge a result folder's shards, and draw its tables, figures and report",
+          .options = {{"DIR", "DIR", "A folder with a result.json, or with shards"}, json_option()},
           .examples = {"genbound report results/my-run"},
           .run = redraw};
 }

@@ -4,8 +4,11 @@
 #include "check/result_json.hpp"
 #include "check/samples_claim.hpp"
 #include "check/sentence.hpp"
+#include "check/shards.hpp"
 #include "cli/inputs.hpp"
+#include "cli/verify_shards.hpp"
 #include "io/error.hpp"
+#include "io/files.hpp"
 #include "io/text.hpp"
 
 namespace genbound::cli {
@@ -42,7 +45,7 @@ Settings settings_of(const Arguments& arguments) {
 std::string command_for(const Claim& claim, const Arguments& arguments) {
   if (arguments.has("--samples")) return arguments.command_line();
   std::vector<std::string> words =
-      arguments.words({"ID", "--set", "--json", "--out", "--threads"}, false);
+      arguments.words({"ID", "--set", "--json", "--out", "--shard", "--threads"}, false);
   words.insert(words.begin(), {"genbound", "verify", claim.id});
   for (const std::string& assignment : arguments.list("--set")) {
     if (parse_axis(claim, assignment)) words.insert(words.end(), {"--set", assignment});
@@ -108,7 +111,9 @@ void require_some_cell(const Verification& run) {
 }
 
 /// Trials that are not finite are an error, unless the claim is decided without them.
-ExitCode exit_code(const Verification& run) {
+ExitCode exit_code(const Verification& run, const Arguments& arguments) {
+  if (calibration(run, arguments) == "failed")
+    warn("a planted control got the wrong verdict; trust no verdict of this run");
   ExitCode code = done;
   for (const ClaimResult& result : run.claims) {
     if (result.is_surprise() && code == done) code = check_failed;
@@ -123,11 +128,75 @@ ExitCode exit_code(const Verification& run) {
   return code;
 }
 
+Json body_of(Verification& verification, const Settings& settings, const Arguments& arguments) {
+  require_some_cell(verification);
+  Json body{{"alpha", settings.alpha},
+            {"preset", settings.preset == Preset::full ? "full" : "quick"},
+            {"tests", verification.tests},
+            {"calibration", calibration(verification, arguments)}};
+  for (ClaimResult& result : verification.claims) {
+    if (arguments.has("--samples")) result.own_grid = false;
+    body["claims"].push_back(to_json(result));
+    body["claims"].back()["command"] = command_for(result.claim, arguments);
+  }
+  return body;
+}
+
+template <class Work>
+auto with_progress(Settings settings, Work work) {
+  ProgressLine progress;
+  settings.progress = progress.sink();
+  return work(settings);
+}
+
+/// Shards need a folder to meet in. Without one, a launcher's processes each run everything.
+Shard shard_to_run(const Arguments& arguments) {
+  arguments.require("--shard", {"--out"});
+  if (arguments.has("--samples")) return {};
+  if (arguments.has("--out")) return shard_of(arguments.text("--shard"));
+  try {
+    if (const Shard launched = shard_of(""); launched.count > 1) {
+      warn(fmt::format("each of the {} processes of {} runs every cell; give --out to share them",
+                       launched.count, launched.source));
+    }
+  } catch (const InputError&) {
+    // Its share is unclear, but none is needed.
+  }
+  return {};
+}
+
+ExitCode run_shard(const std::vector<Claim>& claims, const Settings& settings, const Shard& shard,
+                   const Arguments& arguments, Run& run) {
+  const std::string folder = arguments.text("--out");
+  const std::string run_id = run.result()["run_id"];
+  const bool saved = shard_is_saved(folder, run_id, shard);
+  if (shard.index == 0) save_inputs(folder, run_id, arguments);
+  if (!saved) {
+    const Journal journal = with_progress(
+        settings, [&](const Settings& shown) { return verify_shard(claims, shown, shard); });
+    run.result()["elapsed_seconds"] = run.elapsed_seconds();
+    save_shard(folder, run.result(), arguments, shard, journal);
+  }
+  const std::string merge = shell_command({"genbound", "report", folder});
+  const std::string message = fmt::format(
+      "Shard {}/{} (set by {}) {}. There are no verdicts yet; when all {} shards are done, run: "
+      "{}\n",
+      shard.index, shard.count, shard.source, saved ? "was already done" : "is done", shard.count,
+      merge);
+  const bool json = arguments.has("--json");
+  fmt::print(json ? stderr : stdout, "{}", message);
+  run.result()["shard"] = {{"index", shard.index}, {"count", shard.count}, {"merge", merge}};
+  if (json) fmt::print("{}", json_text(run.result()));
+  return done;
+}
+
 ExitCode run_verify(const Arguments& given) {
   const Arguments arguments = regroup(given);
   arguments.require("--samples", {"--statement"});
-  arguments.exclude("--samples", {"ID", "--claims", "--preset", "--set", "--data", "--max-trials"});
+  arguments.exclude("--samples",
+                    {"ID", "--claims", "--preset", "--set", "--data", "--max-trials", "--shard"});
   for (const char* option : {"--statement", "--range"}) arguments.require(option, {"--samples"});
+  const Shard shard = shard_to_run(arguments);
   Run run("verify", arguments);
   Settings settings = settings_of(arguments);
   std::vector<Claim> claims;
@@ -142,28 +211,46 @@ ExitCode run_verify(const Arguments& given) {
   settings.table = population ? &*population : nullptr;
 
   run.start();
-  Verification verification = [&] {
-    ProgressLine progress;
-    settings.progress = progress.sink();
-    return verify(claims, settings);
-  }();
-  require_some_cell(verification);
-  Json body{{"alpha", settings.alpha},
-            {"preset", settings.preset == Preset::full ? "full" : "quick"},
-            {"tests", verification.tests},
-            {"calibration", calibration(verification, arguments)}};
-  for (ClaimResult& result : verification.claims) {
-    if (arguments.has("--samples")) result.own_grid = false;
-    body["claims"].push_back(to_json(result));
-    body["claims"].back()["command"] = command_for(result.claim, arguments);
-  }
+  check_shard_folder(arguments.text("--out"), run.result()["run_id"]);
+  if (shard.count > 1) return run_shard(claims, settings, shard, arguments, run);
+  Verification verification =
+      with_progress(settings, [&](const Settings& shown) { return verify(claims, shown); });
+  const Json body = body_of(verification, settings, arguments);
   run.finish(body, verdict_table(verification, settings));
-  if (body["calibration"] == "failed")
-    warn("a planted control got the wrong verdict; trust no verdict of this run");
-  return exit_code(verification);
+  return exit_code(verification, arguments);
 }
 
 }  // namespace
+
+std::optional<MergedVerify> merge_verify(const std::filesystem::path& folder) {
+  if (std::error_code unreadable; exists(folder / "result.json", unreadable)) return std::nullopt;
+  std::optional<GatheredShards> shards = gather_shards(folder);
+  if (!shards) return std::nullopt;
+  const Arguments& arguments = shards->given;
+  Run run("verify", arguments);
+  Settings settings = settings_of(arguments);
+  const auto claims = select_claims(load_claims(shards->with_copies, &run), arguments.list("ID"));
+  std::optional<Population> population;
+  if (arguments.has("--data")) {
+    Dataset data = load_dataset("--data", shards->with_copies, run);
+    data.source = arguments.text("--data");
+    settings.table = &population.emplace(std::move(data));
+  }
+  run.start(false);
+  Json& result = shards->head;
+  if (run.result()["run_id"] != result["run_id"]) {
+    fail(
+        "{}: the copies of the input files are not what the shards read; run --shard 0/{} again, "
+        "on files rather than pipes",
+        folder.string(), shards->count);
+  }
+  Verification verification = with_progress(
+      settings, [&](const Settings& shown) { return verify_from(claims, shown, shards->journal); });
+  result["elapsed_seconds"] = result["elapsed_seconds"].get<double>() + run.elapsed_seconds();
+  result.update(body_of(verification, settings, arguments));
+  write_atomically(folder / "result.json", json_text(result));
+  return MergedVerify{verdict_table(verification, settings), exit_code(verification, arguments)};
+}
 
 Command verify_command() {
   const std::vector<Option> options = {
@@ -174,6 +261,8 @@ Command verify_command() {
       alpha_option(),
       {"--max-trials", "N",
        "The most trials for a cell (default: 2^20, or fewer if they are slow)"},
+      {"--shard", "I/N",
+       "Run share I of N, from 0, into --out; report merges them (default: from Slurm or mpirun)"},
       {"--samples", "FILE", "Judge trials simulated elsewhere, one to a row"},
       {"--statement", "TEXT", "What to check on them; the columns are its variables"},
       {"--range", "COLUMN=LO,HI", "A column's proven range, for finite-sample evidence", true}};
@@ -183,6 +272,7 @@ Command verify_command() {
           .examples =
               {"genbound verify", "genbound verify sgd.theorem-4.4 --set n=32,64",
                "genbound verify --claims mine.toml",
+               "mpirun -n 8 genbound verify --preset full --out full && genbound report full",
                "genbound verify online --data penguins.csv --target sex",
                "genbound verify --samples trials.csv --statement 'E[gap] <= 0.1' --range gap=-1,1"},
           .run = run_verify};

@@ -44,9 +44,10 @@ std::optional<double> number_at(const Table& table, std::size_t row, std::size_t
   if (is_gap(mean)) return undefined;
   const auto value = parse_cell(mean, mark);
   if (!value && is_number(mean)) {
-    fail("{}: '{}' could have a decimal or a thousands comma; add --decimal comma or --decimal "
-         "point",
-         table.place(row, column), cell);
+    fail(
+        "{}: '{}' could have a decimal or a thousands comma; add --decimal comma or --decimal "
+        "point",
+        table.place(row, column), cell);
   }
   return value;
 }

@@ -22,7 +22,8 @@ struct Heading {
 
 /// The scores that this result has.
 std::vector<Heading> headings(const Json& result) {
-  std::vector<Heading> all{{"Pearson", "pearson"}, {"Spearman", "spearman"}, {"Kendall", "kendall"}};
+  std::vector<Heading> all{
+      {"Pearson", "pearson"}, {"Spearman", "spearman"}, {"Kendall", "kendall"}};
   if (result.contains("control")) all.push_back({"partial", "partial"});
   if (result.contains("axes")) {
     all.insert(all.end(), {{"granulated", "granulated_kendall"},
@@ -39,7 +40,8 @@ std::string decimals(const Json& score) {
 /// Empty if the score has none.
 std::string interval_of(const Json& scores, const std::string& key) {
   const Json ends = scores.value(key + "_interval", Json::array({nullptr}));
-  return ends.at(0).is_null() ? "" : fmt::format("{} to {}", decimals(ends[0]), decimals(ends.at(1)));
+  return ends.at(0).is_null() ? ""
+                              : fmt::format("{} to {}", decimals(ends[0]), decimals(ends.at(1)));
 }
 
 std::string listed(const std::vector<std::string>& names) {
@@ -106,8 +108,9 @@ std::vector<Figure> figures_of(const Json& result) {
   for (const Json& plot : result.at("scatter")) {
     const Json& scores = result.at("measures").at(plot.at("measure").get<std::string>());
     const std::size_t count = plot.at("values").size();
-    Series runs{scores.at("n") == count ? "" : fmt::format("{} of {} rows", count, scores["n"].dump()),
-                Series::Style::event};
+    Series runs{
+        scores.at("n") == count ? "" : fmt::format("{} of {} rows", count, scores["n"].dump()),
+        Series::Style::event};
     for (std::size_t i = 0; i < count; ++i) {
       const double target = plot.at("targets").at(i);
       runs.points.push_back({plot["values"][i], target, target, target});
@@ -137,7 +140,8 @@ std::string measures_csv(const Json& result) {
 }
 
 std::string page(const Json& result, const std::vector<std::string>& figures) {
-  std::string body = tag("p", escape(correlation_summary(result)), "notice") + scores_markup(result);
+  std::string body =
+      tag("p", escape(correlation_summary(result)), "notice") + scores_markup(result);
   for (const std::string& note : correlation_notes(result)) body += tag("p", escape(note), "quiet");
   for (const std::string note : result.at("notes")) body += tag("p", escape(note) + '.', "quiet");
   body += axes_markup(result);
@@ -166,11 +170,11 @@ std::vector<std::string> measures_by_strength(const Json& result) {
 
 std::string correlation_summary(const Json& result) {
   const std::vector<std::string> where = result.at("where");
-  return fmt::format(
-      "{} against “{}”, on {} of {}{}, by falling |Kendall|.",
-      counted(result.at("measures").size(), "column"), result.at("target").get<std::string>(),
-      counted(result.at("rows"), "row"), result.at("file").get<std::string>(),
-      where.empty() ? "" : fmt::format(" ({})", join(where, ", ")));
+  return fmt::format("{} against “{}”, on {} of {}{}, by falling |Kendall|.",
+                     counted(result.at("measures").size(), "column"),
+                     result.at("target").get<std::string>(), counted(result.at("rows"), "row"),
+                     result.at("file").get<std::string>(),
+                     where.empty() ? "" : fmt::format(" ({})", join(where, ", ")));
 }
 
 std::string correlation_table(const Json& result) {
@@ -200,7 +204,7 @@ std::vector<std::string> correlation_notes(const Json& result) {
   std::vector<std::string> notes{fmt::format(
       "Intervals are 95%, from {} resamples of {}.{}", result.at("resamples").dump(),
       on_grid ? "whole configurations" : "the rows",
-      small ? fmt::format(" With fewer than {} of those, take them as rough.", few) : "")};
+      small ? fmt::format(" With fewer than {} of those, they are often much too narrow.", few) : "")};
   if (result.contains("control")) {
     notes.push_back(fmt::format("“partial” is Pearson’s correlation given “{}”.",
                                 result["control"].get<std::string>()));
