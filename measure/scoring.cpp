@@ -23,12 +23,19 @@ struct Sample {
 };
 
 Sample complete_runs(const std::vector<double>& measure, const ScoringPlan& plan, bool controlled) {
+  std::vector<std::size_t> runs;
+  for (std::size_t run = 0; run < measure.size(); ++run) {
+    if (std::isnan(measure[run]) || std::isnan(plan.target[run])) continue;
+    if (!controlled || !std::isnan(plan.control[run])) runs.push_back(run);
+  }
+  // In this order, ranking a resample walks through memory instead of jumping about in it.
+  std::stable_sort(runs.begin(), runs.end(), [&](std::size_t a, std::size_t b) {
+    return std::pair(measure[a], plan.target[a]) < std::pair(measure[b], plan.target[b]);
+  });
   Sample sample;
   std::map<std::vector<std::int32_t>, std::size_t> places;
   std::vector<std::int32_t> levels(plan.axes.size());
-  for (std::size_t run = 0; run < measure.size(); ++run) {
-    if (std::isnan(measure[run]) || std::isnan(plan.target[run])) continue;
-    if (controlled && std::isnan(plan.control[run])) continue;
+  for (const std::size_t run : runs) {
     sample.measure.push_back(measure[run]);
     sample.target.push_back(plan.target[run]);
     if (controlled) sample.control.push_back(plan.control[run]);

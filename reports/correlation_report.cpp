@@ -34,7 +34,8 @@ std::vector<Heading> headings(const Json& result) {
 }
 
 std::string decimals(const Json& score) {
-  return score.is_null() ? "–" : fmt::format("{:.3f}", score.get<double>());
+  if (score.is_null()) return "–";
+  return replace_all(fmt::format("{:.3f}", score.get<double>()), "-0.000", "0.000");
 }
 
 /// Empty if the score has none.
@@ -204,7 +205,8 @@ std::vector<std::string> correlation_notes(const Json& result) {
   std::vector<std::string> notes{fmt::format(
       "Intervals are 95%, from {} resamples of {}.{}", result.at("resamples").dump(),
       on_grid ? "whole configurations" : "the rows",
-      small ? fmt::format(" With fewer than {} of those, they are often much too narrow.", few) : "")};
+      small ? fmt::format(" With fewer than {} of those, they are often much too narrow.", few)
+            : "")};
   if (result.contains("control")) {
     notes.push_back(fmt::format("“partial” is Pearson’s correlation given “{}”.",
                                 result["control"].get<std::string>()));

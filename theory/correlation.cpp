@@ -16,26 +16,37 @@ double normalised(double product, double square_x, double square_y) {
   return std::clamp(product / std::sqrt(square_x * square_y), -1.0, 1.0);
 }
 
+using Rows = std::vector<std::uint32_t>;
+
+/// The rows that a resample holds. A branch here would be mispredicted for a third of them.
+Rows drawn_rows(const Multiplicities& times) {
+  Rows rows(times.size());
+  std::size_t count = 0;
+  for (std::uint32_t row = 0; row < times.size(); ++row) {
+    rows[count] = row;
+    count += times[row] > 0 ? 1 : 0;
+  }
+  rows.resize(count);
+  return rows;
+}
+
 /// Maps a list's values to deviations from its mean, in a unit where squares cannot overflow.
 struct Deviation {
   double scale = undefined;
   double mean = undefined;
 
-  Deviation(std::span<const double> x, const Multiplicities& times) {
+  Deviation(std::span<const double> x, const Rows& rows, const Multiplicities& times) {
     Interval range{infinity, -infinity};
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      range.lo = std::min(range.lo, times[i] > 0 ? x[i] : infinity);
-      range.hi = std::max(range.hi, times[i] > 0 ? x[i] : -infinity);
-    }
+    for (const std::uint32_t i : rows) range = {std::min(range.lo, x[i]), std::max(range.hi, x[i])};
     if (!range.bounded() || range.lo == range.hi) return;
     scale = std::ldexp(1.0, -std::max(std::ilogb(std::max(-range.lo, range.hi)), -1000));
     double sum = 0;
-    double rows = 0;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      sum += times[i] > 0 ? times[i] * (x[i] * scale - range.lo * scale) : 0;
-      rows += times[i];
+    double count = 0;
+    for (const std::uint32_t i : rows) {
+      sum += times[i] * (x[i] * scale - range.lo * scale);
+      count += times[i];
     }
-    mean = range.lo * scale + sum / rows;
+    mean = range.lo * scale + sum / count;
   }
   double operator()(double value) const { return value * scale - mean; }
 };
@@ -85,14 +96,15 @@ bool has_nan(std::span<const double> x) {
 }  // namespace
 
 double pearson(std::span<const double> x, std::span<const double> y, const Multiplicities& times) {
-  const Deviation of_x(x, times);
-  const Deviation of_y(y, times);
+  const Rows rows = drawn_rows(times);
+  const Deviation of_x(x, rows, times);
+  const Deviation of_y(y, rows, times);
   double xy = 0;
   double xx = 0;
   double yy = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const double dx = times[i] > 0 ? of_x(x[i]) : 0;
-    const double dy = times[i] > 0 ? of_y(y[i]) : 0;
+  for (const std::uint32_t i : rows) {
+    const double dx = of_x(x[i]);
+    const double dy = of_y(y[i]);
     xy += times[i] * dx * dy;
     xx += times[i] * dx * dx;
     yy += times[i] * dy * dy;

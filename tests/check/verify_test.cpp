@@ -225,12 +225,23 @@ TEST_CASE("Only a need that keeps growing refutes a fitted constant", "[check]")
   const ClaimResult levelling = fitted("(1 + 30 / n) / n");
   CHECK(levelling.verdict() == Verdict::inconclusive);
   CHECK(levelling.cells[2].finding.needed_constant->value == Approx(0.25 / (1 + 30.0 / 256)));
-  // No constant will do at n = 16 and 64, where the bound is 0. Beyond them the need is steady at
-  // ten times the fitted one, or grows at first and then stops.
-  const std::string gap = "min(1, abs(n - 16), abs(n - 64)) / n";
-  CHECK(fitted(gap + " / min(10, max(1, n - 4))").verdict() == Verdict::inconclusive);
-  CHECK(fitted(gap + " / min(n, 1024)").verdict() == Verdict::inconclusive);
-  CHECK(fitted("min(1, abs(n - 16)) / n^2").verdict() == Verdict::violated);
+}
+
+TEST_CASE("Sizes where no constant will do show no growth", "[check]") {
+  // The bound is 0 at the sizes that `zero` names. Elsewhere the need is about 0.8 `growth`.
+  const auto verdict = [](const std::string& zero, const std::string& growth) {
+    return judge(
+               "online",
+               fmt::format(
+                   "statement = 'P[abs(emp_old - risk_old) <= c * min(1, {}) / sqrt(n) / {}] >= "
+                   "0.9'\n"
+                   "grid = {{ learner = 'fixed', noise = 0.5, n = [16, 64, 256] }}\n"
+                   "fit = {{ constant = 'c', grid = {{ learner = 'fixed', noise = 0.5, n = 4 }} }}",
+                   zero, growth))
+        .verdict();
+  };
+  CHECK(verdict("abs(n - 16) * abs(n - 64)", "min(n / 4, 256)") == Verdict::inconclusive);
+  CHECK(verdict("abs(n - 16)", "(n / 4)") == Verdict::violated);
 }
 
 TEST_CASE("Terms get their means, and an ablation its own verdict", "[check]") {

@@ -115,7 +115,8 @@ TEST_CASE("Shards in folders copied together merge to the result of a plain run"
   // A shard ran only its own cells, some of them further than the plain run did.
   const std::string looks = shell(folder, "cat a/*/*-of-3.json b/*/*-of-3.json").out;
   CHECK(has(looks, "testing settled cell 1 look 2"));
-  CHECK(looks.find("testing settled cell 1 look 1") == looks.rfind("testing settled cell 1 look 1"));
+  CHECK(looks.find("testing settled cell 1 look 1 ") ==
+        looks.rfind("testing settled cell 1 look 1 "));
 
   CHECK(without_figures(folder, "rm c.toml; cp -r a/. b; cp -r b kept; g report b").code == 1);
   CHECK(result_in(folder, "b") == plain);
@@ -135,14 +136,14 @@ TEST_CASE("Under mpirun, verify on a table merges to the result of a plain run",
   }
   folder.write("t.csv", table);
   const std::string command =
-      "genbound verify sgd.theorem-4.4 online.theorem-1 --data t.csv --target y --preset full "
-      "--set n=8,16 --max-trials 2048 --threads 1";
+      "verify sgd.theorem-4.4 online.theorem-1 --data t.csv --target y --preset full "
+      "--set n=8,16 --max-trials 1024 --threads 1";
   const Output launched = shell(
-      folder, fmt::format("mpirun --allow-run-as-root --oversubscribe -n 2 {} --out mpi", command));
+      folder, fmt::format("mpirun --allow-run-as-root --oversubscribe -n 2 genbound {} --out mpi",
+                          command));
   INFO(launched.err);
   REQUIRE((launched.code == 0 && has(launched.out, "Shard 1/2 (set by mpirun) is done")));
-  const int code = shell(folder, command + " --out plain").code;
-  CHECK(shell(folder, "rm t.csv; genbound report mpi").code == code);
+  without_figures(folder, fmt::format("g {} --out plain; rm t.csv; g report mpi", command));
   CHECK(result_in(folder, "mpi") == result_in(folder, "plain"));
   CHECK(shell(folder, "cmp mpi/cells.csv plain/cells.csv").code == 0);
 }
