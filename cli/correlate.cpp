@@ -97,7 +97,6 @@ std::vector<Measure> measures_of(const Arguments& arguments, const Table& table,
   }
   std::vector<Measure> measures;
   body["passed_over"] = Json::object();
-  body["notes"] = Json::array();
   for (const std::size_t column : columns) {
     std::string name = names[column];
     const std::string reason = name.empty() ? "unnamed" : why_not_numeric(table, column);
@@ -109,11 +108,7 @@ std::vector<Measure> measures_of(const Arguments& arguments, const Table& table,
       continue;
     }
     NumericColumn read = read_column(table, column, rows);
-    if (read.text_cells > 0) {
-      body["notes"].push_back(fmt::format("{}; {} taken as missing", read.first_text,
-                                          counted(read.text_cells, "such cell")));
-      warn(body["notes"].back());
-    }
+    if (read.text_cells > 0) body["notes"].push_back(read.text_note());
     measures.push_back({name, std::move(read.values)});
   }
   if (measures.empty()) fail("{}: no column but the target holds numbers", table.source());
@@ -187,13 +182,16 @@ ExitCode correlate(const Arguments& given) {
   arguments.require("--test-size", {"--axes"});
   Run run("correlate", arguments);
   const Table table = load_table("TABLE", arguments, run);
-  const Rows rows = select_rows(table, arguments.list("--where"));
+  std::vector<std::string> notes;
+  const Rows rows = select_rows(table, arguments.list("--where"), &notes);
   Json body{{"file", table.source()},
             {"table_rows", table.rows()},
             {"where", arguments.list("--where")},
-            {"rows", rows.size()}};
+            {"rows", rows.size()},
+            {"notes", notes}};
   const ScoringPlan plan = plan_of(arguments, table, rows, body);
   const std::vector<Measure> measures = measures_of(arguments, table, rows, body);
+  for (const std::string note : body["notes"]) warn(note);
 
   run.start();
   {

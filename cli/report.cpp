@@ -2,7 +2,9 @@
 
 #include "cli/run.hpp"
 #include "cli/verify_shards.hpp"
+#include "deep/sweep/merge.hpp"
 #include "io/error.hpp"
+#include "io/result_folder.hpp"
 
 namespace genbound::cli {
 namespace {
@@ -13,11 +15,18 @@ ExitCode redraw(const Arguments& arguments) {
   if (folder.filename() == "result.json") folder = folder.parent_path();
   const std::optional<MergedVerify> merged = merge_verify(folder);
   if (merged && !arguments.has("--json")) fmt::print("{}", merged->table);
-  const std::string problem = write_report(folder);
+  std::string problem;
+  const auto draw = [&] { problem = write_report(folder); };
+  const bool sweep = deep::merge_sweep(folder, draw);
+  if (!sweep) draw();
+  const Json warnings = sweep ? read_result(folder).at("warnings") : Json::array();
+  for (const std::string warning : warnings) warn(warning);
   const std::string page = (folder / "report.html").lexically_normal().string();
-  fmt::print("{}", arguments.has("--json")
-                       ? json_text({{"report", page}, {"figures", problem.empty()}})
-                       : fmt::format("Report: {}\n", page));
+  fmt::print(
+      "{}",
+      arguments.has("--json")
+          ? json_text({{"report", page}, {"figures", problem.empty()}, {"warnings", warnings}})
+          : fmt::format("Report: {}\n", page));
   if (!problem.empty()) warn(problem);
   if (merged && merged->code != done) return merged->code;
   return problem.empty() ? done : machine_lacks;

@@ -143,7 +143,8 @@ std::string without_spread(std::string_view cell) {
   return std::string(cell);
 }
 
-Rows select_rows(const Table& table, const std::vector<std::string>& conditions) {
+Rows select_rows(const Table& table, const std::vector<std::string>& conditions,
+                 std::vector<std::string>* notes) {
   // A row must meet one condition of each list.
   std::vector<std::vector<Condition>> lists;
   std::vector<std::string> labels;
@@ -162,6 +163,11 @@ Rows select_rows(const Table& table, const std::vector<std::string>& conditions)
   Rows rows(table.rows());
   for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = row;
   for (std::size_t list = 0; list < lists.size(); ++list) {
+    const Condition& first = lists[list][0];
+    if (notes != nullptr && first.number && why_not_numeric(table, first.column).empty()) {
+      const NumericColumn read = read_column(table, first.column, rows);
+      if (read.text_cells > 0) notes->push_back(read.text_note());
+    }
     Rows kept;
     std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), [&](std::size_t row) {
       return std::any_of(lists[list].begin(), lists[list].end(),
@@ -170,7 +176,7 @@ Rows select_rows(const Table& table, const std::vector<std::string>& conditions)
     if (kept.empty()) {
       fail("{}: no row {}has {}; that column holds {}", table.source(),
            list > 0 ? "that meets the earlier conditions " : "", labels[list],
-           values_in(table, lists[list][0].column, rows));
+           values_in(table, first.column, rows));
     }
     rows = std::move(kept);
   }
@@ -187,6 +193,10 @@ std::string why_not_numeric(const Table& table, std::size_t column) {
     if (is_number(mean)) ++numbers;
   }
   return present == 0 ? "empty" : 2 * numbers > present ? "" : "text";
+}
+
+std::string NumericColumn::text_note() const {
+  return fmt::format("{}; {} taken as missing", first_text, counted(text_cells, "such cell"));
 }
 
 NumericColumn read_column(const Table& table, std::size_t column, const Rows& rows) {

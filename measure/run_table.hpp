@@ -11,8 +11,10 @@ using Rows = std::vector<std::size_t>;
 std::string without_spread(std::string_view cell);
 
 /// The rows that meet the conditions, each a column, one of = != < <= > >=, and a value. Of several
-/// equalities on one column, any will do. It is an error if no row is left.
-Rows select_rows(const Table& table, const std::vector<std::string>& conditions);
+/// equalities on one column, any will do. It is an error if no row is left. `notes` hears of text
+/// in a column of numbers, which equals no number.
+Rows select_rows(const Table& table, const std::vector<std::string>& conditions,
+                 std::vector<std::string>* notes = nullptr);
 
 /// Why the column is no measure ("text" or "empty"); empty if most of its values are numbers.
 std::string why_not_numeric(const Table& table, std::size_t column);
@@ -23,6 +25,8 @@ struct NumericColumn {
   std::size_t text_cells = 0;
   /// Says where the first of them is, and what it holds.
   std::string first_text;
+
+  std::string text_note() const;
 };
 NumericColumn read_column(const Table& table, std::size_t column, const Rows& rows);
 

@@ -111,7 +111,7 @@ std::vector<Figure> figures_of(const Json& result) {
     const std::size_t count = plot.at("values").size();
     Series runs{
         scores.at("n") == count ? "" : fmt::format("{} of {} rows", count, scores["n"].dump()),
-        Series::Style::event};
+        Series::Style::first};
     for (std::size_t i = 0; i < count; ++i) {
       const double target = plot.at("targets").at(i);
       runs.points.push_back({plot["values"][i], target, target, target});
@@ -119,7 +119,7 @@ std::vector<Figure> figures_of(const Json& result) {
     panels.push_back({.title = fmt::format("Pearson {}, Kendall {}", decimals(scores.at("pearson")),
                                            decimals(scores.at("kendall"))),
                       .x_label = shorten(plot["measure"].get<std::string>(), 46),
-                      .x = Panel::X::continuous,
+                      .x = Panel::X::scatter,
                       .series = {std::move(runs)}});
   }
   return paginate({"measures", "The target against the leading measures; each point is a row.",

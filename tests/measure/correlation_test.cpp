@@ -156,6 +156,9 @@ TEST_CASE("Conditions compare numbers as numbers, and text as text", "[measure]"
   CHECK(select_rows(table, {"lr<=0.3", "a=b>1"}) == Rows{1, 2});
   CHECK(select_rows(table, {"model=mlp:8,8"}) == Rows{1});
   CHECK(select_rows(table, {"model="}) == Rows{3});
+  std::vector<std::string> notes;
+  CHECK(select_rows(Table("lr,b\n1,1\n1,1\nabout 1,1\n", "t.csv"), {"lr=1"}, &notes) == Rows{0, 1});
+  CHECK_HAS(join(notes, ""), "line 4, column 'lr': 'about 1' is not a number");
   CHECK_FAILS(select_rows(table, {"lr=5"}), "no row has lr=5; that column holds '0.010', '1e-2'");
   CHECK_FAILS(select_rows(table, {"modle=x"}), "did you mean 'model'");
   CHECK_FAILS(select_rows(table, {"lr>big"}), "'big' is not a number");
