@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "deep/devices.hpp"
+#include "deep/selftest/selftest.hpp"
 #include "io/error.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
@@ -67,6 +67,7 @@ deep::Devices open_devices(const Arguments& arguments, Run& run) {
   const deep::DeviceFacts facts = choice.devices.front()->facts();
   if (arguments.text("--device") != "cpu")
     warn(fmt::format("using {} ({}): {}", facts.kind, facts.name, choice.reason));
+  deep::test_new_gpus(choice, warn);
   run.result()["device"] = {{"kind", facts.kind},
                             {"name", facts.name},
                             {"count", choice.devices.size()},

@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "cli/command.hpp"
+#include "deep/selftest/selftest.hpp"
 #include "io/error.hpp"
 #include "io/machine.hpp"
 #include "io/text.hpp"
@@ -108,11 +109,13 @@ int complain(const char* message, ExitCode code) {
 
 int main(int argc, char** argv) {
   using namespace genbound::cli;
-std::signal(SIGXFSZ, SIG_IGN);  // the write fails instead, with advice
+  std::signal(SIGXFSZ, SIG_IGN);  // the write fails instead, with advice
   try {
     return run(argc, argv);
   } catch (const genbound::MachineError& error) {
     return complain(error.what(), machine_lacks);
+  } catch (const genbound::deep::SelftestFailed& error) {
+    return complain(error.what(), check_failed);
   } catch (const std::system_error& error) {
     return complain(error.what(), machine_lacks);
   } catch (const std::bad_alloc&) {

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp measures/*.cpp sweep/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp measures/*.cpp selftest/*.cpp sweep/*.cpp)
 genbound_library(deep ${sources})
 target_link_libraries(genbound_deep PUBLIC genbound::io genbound::theory
   PRIVATE Eigen3::Eigen tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
@@ -9,4 +9,4 @@ genbound_optimise_lightly(genbound_deep)
 add_subdirectory(cpu)
 add_subdirectory(data)
 target_link_libraries(genbound_deep PUBLIC genbound::deep_cpu genbound::deep_data)
-target_link_libraries(genbound_deep_cpu INTERFACE genbound::deep)  # until the backend stands alone
+set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -40,7 +40,10 @@ DeviceChoice find_gpus() {
                 "the CUDA module did not load ({}); it needs cuDNN 9 and cuBLAS on LD_LIBRARY_PATH",
                 dlerror())};
   }
-  DeviceChoice choice;
+  std::error_code unknown;
+  DeviceChoice choice{
+      .build = fmt::format("{} {}", fs::file_size(path, unknown),
+                           fs::last_write_time(path, unknown).time_since_epoch().count())};
   reinterpret_cast<void (*)(Devices*, std::string*)>(symbol)(&choice.devices, &choice.reason);
   if (!choice.devices.empty())
     choice.reason = fmt::format("{} found", counted(choice.devices.size(), "GPU"));

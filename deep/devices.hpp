@@ -8,6 +8,8 @@ struct DeviceChoice {
   Devices devices;
   /// Why these, for the user.
   std::string reason;
+  /// Tells one build of the CUDA module from another.
+  std::string build;
 };
 
 /// `wanted` is auto, cpu or cuda. For cuda with no usable GPU it throws MachineError.

@@ -105,7 +105,7 @@ struct ConvNorm {
 /// Follows a forward pass with the batch's statistics, in the same program, and may overwrite z.
 struct ConvNormBackward {
   ConvNorm forward;
-  /// With a shortcut, this is left holding the shortcut's gradient. Without one it is only read.
+  /// It may be left passed through the ReLU; with a shortcut it is, being then its gradient.
   void* dy;
   /// Null for the first layer. It is never `dy`.
   void* dx;

@@ -1,0 +1,223 @@
+#include <fmt/core.h>
+
+#include "deep/reference.hpp"
+#include "deep/selftest/fixture.hpp"
+#include "deep/selftest/parts.hpp"
+
+namespace genbound::deep {
+namespace {
+
+using Role = Fixture::Role;
+
+struct Case {
+  std::string name;
+  std::function<Program(Fixture&)> program;
+  /// Besides the fastest.
+  std::vector<Kernels> kernels;
+};
+
+ConvNorm convolution(Fixture& f, const ConvShape& shape, const void* x, bool has_shortcut,
+                     bool relu, Statistics statistics) {
+  const std::size_t channels = shape.out_channels;
+  const std::size_t size = shape.out().size();
+  return {shape,
+          x,
+          f.floats(shape.filter_size()),
+          has_shortcut ? nullptr : f.floats(channels),
+          f.floats(channels),
+          f.floats(channels),
+          f.floats(channels),
+          f.floats(channels, Role::value, 1),
+          statistics,
+          has_shortcut ? f.map(size) : nullptr,
+          relu,
+          f.map(size, Role::scratch),
+          f.floats(4 * channels, Role::scratch),
+          f.map(size)};
+}
+
+ConvNormBackward backward(Fixture& f, const ConvNorm& forward, void* dy, void* dx, bool adds) {
+  const std::size_t channels = forward.shape.out_channels;
+  return {forward,
+          dy,
+          dx,
+          adds,
+          f.floats(forward.shape.filter_size(), Role::gradient),
+          f.floats(channels, Role::gradient),
+          f.floats(channels, Role::gradient)};
+}
+
+Program one_layer(Fixture& f, const ConvShape& shape, bool has_dx) {
+  const ConvNorm op =
+      convolution(f, shape, f.map(shape.in.size()), has_dx, true, Statistics::tracked);
+  void* dy = f.map(shape.out().size(), has_dx ? Role::gradient : Role::scratch);
+  return {op,
+          backward(f, op, dy, has_dx ? f.map(shape.in.size(), Role::gradient) : nullptr, false)};
+}
+
+/// Behind a 1×1 layer, since a backend may fuse a layer with its neighbour.
+Program two_layers(Fixture& f, const ConvShape& shape) {
+  ConvShape before{shape.in, 8, shape.in.channels, 1, 1};
+  before.in.channels = 8;
+  const ConvNorm first =
+      convolution(f, before, f.map(before.in.size()), true, true, Statistics::tracked);
+  const ConvNorm second =
+      convolution(f, shape, first.y, false, shape.kernel == 3, Statistics::batch);
+  void* between = f.map(shape.in.size(), Role::gradient);
+  return {first, second,
+          backward(f, second, f.map(shape.out().size(), Role::scratch), between, true),
+          backward(f, first, between, nullptr, false)};
+}
+
+std::string name_of(const ConvShape& s) {
+  return fmt::format("{0}x{0} convolution, {1}x{2}x{3} to {4}, stride {5}", s.kernel, s.in.height,
+                     s.in.width, s.filter_channels, s.out_channels, s.stride);
+}
+
+void add_convolutions(std::vector<Case>& cases) {
+  // The narrow ResNets' layers, each with a batch that leaves a GPU's last tile short.
+  for (const int channels : {16, 32, 64}) {
+    const MapShape in{channels / 16 + 1, 512 / channels, 512 / channels, channels};
+    for (const auto& [kernel, stride] : {std::pair{3, 1}, {3, 2}, {1, 2}}) {
+      if (channels == 64 && stride == 2) continue;
+      const ConvShape shape{in, channels, channels * stride, kernel, stride};
+      cases.push_back(
+          {name_of(shape), [=](Fixture& f) { return two_layers(f, shape); }, {Kernels::library}});
+    }
+  }
+  const ConvShape stem{{2, 32, 32, 16}, 3, 16, 3, 1};
+  cases.push_back(
+      {name_of(stem), [=](Fixture& f) { return one_layer(f, stem, false); }, {Kernels::library}});
+  for (const ConvShape& odd : {ConvShape{{3, 7, 5, 8}, 8, 24, 3, 2},
+                               {{5, 3, 3, 8}, 8, 8, 3, 1},
+                               {{3, 3, 4, 8}, 8, 128, 1, 2}}) {
+    cases.push_back({name_of(odd),
+                     [=](Fixture& f) { return one_layer(f, odd, true); },
+                     {Kernels::library, Kernels::plain}});
+  }
+  cases.push_back({"convolution with running statistics", [=](Fixture& f) {
+                     return Program{convolution(f, stem, f.map(stem.in.size()), false, true,
+                                                Statistics::running)};
+                   }});
+}
+
+Program loading(Fixture& f, int channels, bool flat) {
+  const MapShape shape{5, 9, 11, channels};
+  const int stored = 16;
+  return {LoadBatch{shape,
+                    f.below<std::uint8_t>(2 * shape.size(), 256),
+                    f.below<std::int32_t>(8, 10),
+                    f.holding<Cursor>({{7, 1, 3}}),
+                    {0.4F, 0.5F, 0.6F},
+                    {0.2F, 0.3F, 0.25F},
+                    true,
+                    11,
+                    flat,
+                    stored,
+                    flat ? f.floats(shape.size()) : f.map(shape.pixels() * stored)}};
+}
+
+Program pooling(Fixture& f) {
+  const MapShape in{3, 7, 4, 16};
+  MaxPool most{in, f.map(in.size())};
+  most.y = f.map(most.out().size());
+  const std::size_t features = static_cast<std::size_t>(in.count) * in.channels;
+  return {most, MaxPoolBackward{most, f.map(most.out().size()), f.map(in.size())},
+          AveragePool{in, most.x, f.floats(features)},
+          AveragePoolBackward{in, f.floats(features), f.map(in.size())}};
+}
+
+Program dense(Fixture& f) {
+  constexpr std::size_t count = 300;
+  constexpr std::size_t inputs = 13;
+  constexpr std::size_t outputs = 7;
+  const Dense op{count,
+                 inputs,
+                 outputs,
+                 f.floats(count * inputs),
+                 f.floats(outputs * inputs),
+                 f.floats(outputs),
+                 true,
+                 f.floats(count * outputs)};
+  return {op, DenseBackward{op, f.floats(count * outputs, Role::scratch),
+                            f.floats(count * inputs, Role::gradient),
+                            f.floats(outputs * inputs, Role::gradient),
+                            f.floats(outputs, Role::gradient)}};
+}
+
+Program loss(Fixture& f, LossKind kind) {
+  constexpr std::size_t count = 270;
+  constexpr std::size_t classes = 5;
+  return {Loss{kind, count, classes, f.floats(count * classes), f.below<std::int32_t>(40, classes),
+               f.below<std::int32_t>(count + 3, 40), f.holding<Cursor>({{7, 1, 3}}),
+               f.floats(count + 3), f.floats(count + 3), f.floats(count * classes)}};
+}
+
+Program two_updates(Fixture& f, Optimizer optimizer) {
+  constexpr std::size_t size = 1001;
+  auto* cursor = f.holding<Cursor>({{7, 1, 3}});
+  const Update op{optimizer,
+                  size,
+                  0.9F,
+                  0.1F,
+                  f.holding<StepSize>({{9, 9, 9}, {0.5F, 2, 3}, {0.2F, 1.5F, 2}}),
+                  cursor,
+                  f.floats(size),
+                  f.floats(size),
+                  f.floats(size),
+                  f.floats(size, Role::value, 0.1F)};
+  return {op, Advance{4, cursor}, op};
+}
+
+std::vector<Case> all_cases() {
+  std::vector<Case> cases = {
+      {"augmentation", [](Fixture& f) { return loading(f, 3, false); }},
+      {"augmentation, grey", [](Fixture& f) { return loading(f, 1, false); }},
+      {"augmentation, flat", [](Fixture& f) { return loading(f, 3, true); }},
+      {"pooling", pooling},
+      {"dropout",
+       [](Fixture& f) {
+         return Program{Dropout{999, 0.3F, 5, f.holding<Cursor>({{7, 1, 3}}), f.floats(999)}};
+       }},
+      {"dense layer", dense},
+      {"cross-entropy", [](Fixture& f) { return loss(f, LossKind::cross_entropy); }},
+      {"mse", [](Fixture& f) { return loss(f, LossKind::mse); }},
+      {"sgd", [](Fixture& f) { return two_updates(f, Optimizer::sgd); }},
+      {"adam", [](Fixture& f) { return two_updates(f, Optimizer::adam); }},
+      {"adamw", [](Fixture& f) { return two_updates(f, Optimizer::adamw); }}};
+  add_convolutions(cases);
+  return cases;
+}
+
+std::vector<Fixture::Contents> outcome(const Case& test, Device& device,
+                                       const BackendOptions& options) {
+  Fixture fixture(device, options);
+  return fixture.run(test.program(fixture));
+}
+
+}  // namespace
+
+void check_operations(Device& device, Precision precision, Extent extent,
+                      std::vector<Check>& checks) {
+  // In fp32 that of the values is under what TF32 would give.
+  const double for_values = precision == Precision::bf16 ? 1e-2 : 5e-5;
+  const double for_gradients = precision == Precision::bf16 ? 5e-2 : 1e-2;
+  for (Case& test : all_cases()) {
+    const auto expected = outcome(test, *reference_device(), {precision});
+    if (extent == Extent::brief) test.kernels.clear();
+    test.kernels.insert(test.kernels.begin(), Kernels::fastest);
+    for (const Kernels kernels : test.kernels) {
+      const auto got = outcome(test, device, {precision, kernels});
+      Check worst{check_name(test.name, {precision, kernels}), 0, for_values};
+      for (std::size_t b = 0; b < got.size() && !std::isnan(worst.error); ++b) {
+        const double error = relative_error(got[b].values, expected[b].values);
+        const double tolerance = got[b].role == Role::value ? for_values : for_gradients;
+        if (!(error / tolerance <= worst.error / worst.tolerance))
+          worst = {worst.name, error, tolerance};
+      }
+      checks.push_back(worst);
+    }
+  }
+}
+
+}  // namespace genbound::deep

@@ -1,0 +1,142 @@
+#include "gpu/cudnn_convolution.hpp"
+
+#include <algorithm>
+
+namespace genbound::gpu {
+namespace {
+
+constexpr float one = 1;
+constexpr float zero = 0;
+constexpr std::size_t most_workspace = std::size_t{1} << 29U;
+constexpr std::size_t most_elements = std::size_t{1} << 30U;
+constexpr const char* describing = "to describe a convolution";
+
+}  // namespace
+
+CudnnConvolution::CudnnConvolution(Stream& stream, Precision precision, const ConvShape& shape)
+    : handle_(stream.cudnn()), precision_(precision) {
+  if (std::max(shape.in.size(), shape.out().size()) > most_elements) return;
+  describe(shape);
+  usable_ = choose_algorithms();
+  if (usable_) warm_up(stream, shape);
+}
+
+void CudnnConvolution::describe(const ConvShape& shape) {
+  const bool bf16 = precision_ == Precision::bf16;
+  const cudnnDataType_t type = bf16 ? CUDNN_DATA_BFLOAT16 : CUDNN_DATA_FLOAT;
+  // Sizes go in the order N, C, H, W whatever the layout.
+  for (const auto& [tensor, map] : {std::pair{&x_, shape.in}, {&z_, shape.out()}}) {
+    check(cudnnCreateTensorDescriptor(tensor->address()), describing);
+    check(cudnnSetTensor4dDescriptor(*tensor, CUDNN_TENSOR_NHWC, type, map.count, map.channels,
+                                     map.height, map.width),
+          describing);
+  }
+  check(cudnnCreateFilterDescriptor(filter_.address()), describing);
+  check(cudnnSetFilter4dDescriptor(filter_, type, CUDNN_TENSOR_NHWC, shape.out_channels,
+                                   shape.in.channels, shape.kernel, shape.kernel),
+        describing);
+  for (Descriptor* descriptor : {&forward_, &data_, &weights_}) {
+    check(cudnnCreateConvolutionDescriptor(descriptor->address()), describing);
+    check(cudnnSetConvolution2dDescriptor(*descriptor, shape.kernel / 2, shape.kernel / 2,
+                                          shape.stride, shape.stride, 1, 1, CUDNN_CROSS_CORRELATION,
+                                          CUDNN_DATA_FLOAT),
+          describing);
+    // The default would round fp32 to TF32.
+    check(cudnnSetConvolutionMathType(*descriptor, bf16 ? CUDNN_TENSOR_OP_MATH : CUDNN_FMA_MATH),
+          describing);
+  }
+}
+
+template <class Result, class List, class Size, class Algorithm>
+bool CudnnConvolution::choose(const Descriptor& descriptor, List list, Size size,
+                              Algorithm& chosen) {
+  std::array<Result, 16> results{};
+  int count = 0;
+  if (list(static_cast<int>(results.size()), &count, results.data()) != CUDNN_STATUS_SUCCESS)
+    return false;
+  for (int i = 0; i < count; ++i) {
+    const Result& result = results.at(i);
+    if (result.status != CUDNN_STATUS_SUCCESS || result.determinism != CUDNN_DETERMINISTIC)
+      continue;
+    if (precision_ == Precision::bf16)
+      check(cudnnSetConvolutionMathType(descriptor, result.mathType), describing);
+    std::size_t bytes = 0;
+    if (size(result.algo, &bytes) != CUDNN_STATUS_SUCCESS || bytes > most_workspace) continue;
+    workspace_bytes_ = std::max(workspace_bytes_, bytes);
+    chosen = result.algo;
+    return true;
+  }
+  return false;
+}
+
+bool CudnnConvolution::choose_algorithms() {
+  return choose<cudnnConvolutionFwdAlgoPerf_t>(
+             forward_,
+             [&](auto... rest) {
+               return cudnnGetConvolutionForwardAlgorithm_v7(handle_, x_, filter_, forward_, z_,
+                                                             rest...);
+             },
+             [&](auto... rest) {
+               return cudnnGetConvolutionForwardWorkspaceSize(handle_, x_, filter_, forward_, z_,
+                                                              rest...);
+             },
+             forward_algorithm_) &&
+         choose<cudnnConvolutionBwdDataAlgoPerf_t>(
+             data_,
+             [&](auto... rest) {
+               return cudnnGetConvolutionBackwardDataAlgorithm_v7(handle_, filter_, z_, data_, x_,
+                                                                  rest...);
+             },
+             [&](auto... rest) {
+               return cudnnGetConvolutionBackwardDataWorkspaceSize(handle_, filter_, z_, data_, x_,
+                                                                   rest...);
+             },
+             data_algorithm_) &&
+         choose<cudnnConvolutionBwdFilterAlgoPerf_t>(
+             weights_,
+             [&](auto... rest) {
+               return cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle_, x_, z_, weights_,
+                                                                    filter_, rest...);
+             },
+             [&](auto... rest) {
+               return cudnnGetConvolutionBackwardFilterWorkspaceSize(handle_, x_, z_, weights_,
+                                                                     filter_, rest...);
+             },
+             filter_algorithm_);
+}
+
+void CudnnConvolution::warm_up(Stream& stream, const ConvShape& shape) const {
+  const std::lock_guard lock(capture_mutex());
+  Memory scratch(stream.id());
+  const std::size_t bytes = element_bytes(precision_);
+  void* x = scratch.allocate(shape.in.size() * bytes);
+  void* z = scratch.allocate(shape.out().size() * bytes);
+  void* filter =
+      scratch.allocate(shape.filter_size() / shape.filter_channels * shape.in.channels * bytes);
+  void* workspace = scratch.allocate(workspace_bytes_);
+  forward(x, filter, z, workspace);
+  for (const bool adds : {false, true}) data_gradient(z, filter, x, adds, workspace);
+  filter_gradient(x, z, filter, workspace);
+}
+
+void CudnnConvolution::forward(const void* x, const void* filter, void* z, void* workspace) const {
+  check(cudnnConvolutionForward(handle_, &one, x_, x, filter_, filter, forward_, forward_algorithm_,
+                                workspace, workspace_bytes_, &zero, z_, z),
+        "to convolve");
+}
+
+void CudnnConvolution::data_gradient(const void* dz, const void* filter, void* dx, bool adds,
+                                     void* workspace) const {
+  check(cudnnConvolutionBackwardData(handle_, &one, filter_, filter, z_, dz, data_, data_algorithm_,
+                                     workspace, workspace_bytes_, adds ? &one : &zero, x_, dx),
+        "to take a convolution's data gradient");
+}
+
+void CudnnConvolution::filter_gradient(const void* x, const void* dz, void* d_filter,
+                                       void* workspace) const {
+  check(cudnnConvolutionBackwardFilter(handle_, &one, x_, x, z_, dz, weights_, filter_algorithm_,
+                                       workspace, workspace_bytes_, &zero, filter_, d_filter),
+        "to take a convolution's filter gradient");
+}
+
+}  // namespace genbound::gpu
