@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "io/text.hpp"
 #include "reports/html.hpp"
@@ -31,10 +32,13 @@ std::string setting_text(const Json& value) {
 }
 
 std::vector<std::string> setting_values(const std::vector<const Json*>& runs, const std::string& name) {
-  std::vector<std::string> values;
-  for (const Json* run : runs) {
-    const std::string value = setting_text(run->at(name));
-    if (std::find(values.begin(), values.end(), value) == values.end()) values.push_back(value);
+  std::set<Json> distinct;
+  for (const Json* run : runs) distinct.insert(run->at(name));
+  std::vector<std::string> values(distinct.size());
+  std::transform(distinct.begin(), distinct.end(), values.begin(), setting_text);
+  // Shorter names first, so that resnet8 comes before resnet20.
+  if (distinct.begin()->is_string()) {
+    std::stable_sort(values.begin(), values.end(), [](const std::string& a, const std::string& b) { return a.size() < b.size(); });
   }
   return values;
 }
@@ -68,6 +72,9 @@ std::string scale_text(const Json& result) {
       range([](const Json& run) -> double { return run.at("epochs"); }, "epoch"),
       fmt::format("augmentation {}", join(setting_values(runs, "augment"), " and ")),
       counted(setting_values(runs, "seed").size(), "seed")};
+  if (runs[0]->value("test-size", 0) > 0) {
+    parts.push_back(range([](const Json& run) -> double { return run.at("test-size"); }, "test image"));
+  }
   if (runs[0]->contains("noise-repeats")) {
     parts.push_back(range([](const Json& run) -> double { return run.at("noise-repeats"); }, "noise run"));
   }
@@ -109,9 +116,8 @@ std::string experiment_closing(const Json& result, const std::vector<std::string
   }
   std::vector<std::string> fixed;
   for (const std::string name : result.at("settings")) {
-    const std::string value = setting_text(result["runs"].at(0).at(name));
-    if (value.empty() || std::find(varying.begin(), varying.end(), name) != varying.end()) continue;
-    fixed.push_back(escape(fmt::format("{}={}", name, value)));
+    const std::vector<std::string> values = setting_values(all_runs(result), name);
+    if (values.size() == 1 && !values[0].empty()) fixed.push_back(escape(fmt::format("{}={}", name, values[0])));
   }
   return tag("h2", "The runs") +
          tag("details", tag("summary", "Each run; runs.csv has more columns") + html::table(rows)) +

@@ -187,7 +187,7 @@ std::string figure_script(const Figure& figure) {
   const std::size_t columns = std::min<std::size_t>(figure.panels.size(), 2);
   const std::size_t rows = (figure.panels.size() + 1) / 2;
   const std::size_t width = columns == 1 ? 500 : 860;
-  const std::size_t height = 330 * rows;
+  const std::size_t height = figure.panel_height * rows;
   std::string panels;
   std::size_t block = 0;
   for (const Panel& panel : figure.panels) panels += panel_script(figure, panel, block);

@@ -37,6 +37,8 @@ struct Figure {
   std::string caption;
   std::string y_label;
   std::vector<Panel> panels;
+  /// In pixels, with its title and key.
+  std::size_t panel_height = 330;
 };
 
 /// Copies of `blank` that hold the panels, or the first two dozen of them.

@@ -67,7 +67,8 @@ std::vector<Figure> curves(const Json& result, const std::string& field, Figure 
     std::erase_if(panel.series, [](const Series& series) { return series.points.empty(); });
     if (!panel.series.empty()) panels.push_back(std::move(panel));
   }
-  blank.caption += fmt::format(" Means over seeds, ± one standard deviation. {}.", scale_text(result));
+  blank.caption += fmt::format(" Means over seeds, ± one standard deviation. Scale: {}.", scale_text(result));
+  blank.panel_height = 400;
   return paginate(blank, std::move(panels));
 }
 
@@ -108,7 +109,7 @@ std::string accuracy_cell(const Json& cell) {
 
 std::string g_cell(const Json& cell) {
   return spread(cell, "g_zero_one_max") +
-         tag("small", fmt::format("by the training loss {}", spread(cell, "g_loss_max", 4)));
+         tag("small", fmt::format("under the training's loss {}", spread(cell, "g_loss_max", 4)));
 }
 
 std::string g_section(const Json& result) {
@@ -136,7 +137,7 @@ std::string choices() {
        {"The epochs are those of each step, over all the images that have arrived. A schedule starts again at each step.",
         "The weights and the optimiser's state carry over from step to step.",
         "The images arrive in an order drawn from the seed. Only whole micro-batches arrive, so a few images may be left over.",
-        "The MSE is between the logits and a one-hot label. It is unbounded, so the theorems do not cover it; they do cover the 0-1 loss.",
+        "The MSE is between the logits and a one-hot label. The theorems need a bounded loss, which it is not, so the bound is shown for the 0-1 loss only.",
         "A noisy label is one of the other classes, drawn once. Test accuracy is against clean labels, after the last step."}) {
     items += tag("li", choice);
   }

@@ -67,11 +67,9 @@ std::vector<Figure> scatters(const Json& result, const std::string& target, cons
       if (!panel.series.empty()) panels.push_back(std::move(panel));
     }
   }
-  return paginate({replace_all(target, "_", "-"),
-                   fmt::format("A point for each run, and Pearson's r over all configurations, on a "
-                               "linear scale. {}.", scale_text(result)),
-                   words, {}},
-                  std::move(panels));
+  const std::string caption = fmt::format(
+      "A point for each run. Pearson's r is over the configurations' means, even where an axis is logarithmic. Scale: {}.", scale_text(result));
+  return paginate({replace_all(target, "_", "-"), caption, words, {}, 400}, std::move(panels));
 }
 
 }  // namespace

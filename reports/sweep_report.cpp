@@ -24,6 +24,7 @@ std::string signed_text(const Json& value) {
 std::string score(const Json& row, const std::string& key) {
   if (!row.at(key).is_number()) return fmt::format(R"(<span title="{}">–</span>)", text(row, key + "_reason"));
   const Json& ends = row.at(key + "_interval");
+  if (ends.at(0).is_null()) return signed_text(row[key]);
   return tag("span", fmt::format("{}<small>{} to {}</small>", signed_text(row[key]), signed_text(ends.at(0)), signed_text(ends.at(1))), "number");
 }
 
@@ -93,11 +94,16 @@ std::string groups_table(const std::vector<std::vector<const Json*>>& lines) {
 std::string correlation_tables(const Json& result, const std::string& target) {
   const auto table = result.at("groups").size() == 1 ? one_group_table : groups_table;
   std::size_t left_out = 0;
+  std::size_t kept = 0;
   for (const Json& run : result.at("runs")) {
     left_out += get_number(run, "test_accuracy") < get_number(result, "least_accuracy") ? 1 : 0;
+    kept += get_number(run, "test_accuracy") >= get_number(result, "least_accuracy") ? 1 : 0;
   }
   const std::string least = brief(get_number(result, "least_accuracy"));
   const std::string all = table(lines_of(result, target, "all"));
+  if (kept == 0) {
+    return all + tag("p", fmt::format("No run reaches {} test accuracy, so the REF paper's authors would keep none.", least), "quiet");
+  }
   if (left_out == 0) return all + tag("p", fmt::format("No run's test accuracy is under {}.", least), "quiet");
   return all + tag("details", tag("summary", fmt::format("Without the {} under {} test accuracy, as the REF paper's authors do", counted(left_out, "run"), least)) +
                                   table(lines_of(result, target, "accurate")));

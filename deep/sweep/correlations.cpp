@@ -9,9 +9,15 @@
 namespace genbound::deep {
 namespace {
 
-/// Two points always lie on a line, and three on a plane.
-constexpr std::size_t fewest_points = 3;
-constexpr std::size_t fewest_points_given_loss = 4;
+/// The points that a score needs, and its interval.
+struct Fewest {
+  std::size_t for_score;
+  std::size_t for_interval;
+};
+/// Two points always lie on a line, and three on a plane. Most resamples of a handful have three
+/// distinct points or fewer, where a partial correlation is ±1 whatever the data.
+constexpr Fewest fewest_points{3, 3};
+constexpr Fewest fewest_points_given_loss{4, 8};
 
 /// One line of the correlation table.
 struct Question {
@@ -62,13 +68,19 @@ Points points_of(const Question& question, const Plan& plan, const Json& runs) {
 using Resamples = std::vector<Multiplicities>;
 
 /// The score of the points, and its 95% interval over resamples of them.
-void put_score(Json& row, const std::string& name, const Resamples& resamples, std::size_t fewest,
+void put_score(Json& row, const std::string& name, const Resamples& resamples, Fewest fewest,
                const std::function<double(const Multiplicities&)>& score, const char* otherwise) {
   const std::size_t points = resamples.at(0).size();
-  const double value = points < fewest ? undefined : score(Multiplicities(points, 1));
-  put_number(row, name, value,
-             points < fewest ? fmt::format("it needs {} configurations or more", fewest) : otherwise);
+  const auto needs = [](std::size_t count) { return fmt::format("it needs {} configurations or more", count); };
+  const bool enough = points >= fewest.for_score;
+  const double value = enough ? score(Multiplicities(points, 1)) : undefined;
+  put_number(row, name, value, enough ? otherwise : needs(fewest.for_score));
+  row[name + "_interval"] = {nullptr, nullptr};
   if (std::isnan(value)) return;
+  if (points < fewest.for_interval) {
+    row[name + "_interval_reason"] = needs(fewest.for_interval);
+    return;
+  }
   std::vector<double> scores(resamples.size());
   std::transform(resamples.begin(), resamples.end(), scores.begin(), score);
   const Percentiles found = percentiles(std::move(scores));

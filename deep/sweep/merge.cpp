@@ -8,6 +8,7 @@
 #include "io/error.hpp"
 #include "io/files.hpp"
 #include "io/records_csv.hpp"
+#include "io/result_folder.hpp"
 #include "io/text.hpp"
 
 namespace genbound::deep {
@@ -41,6 +42,12 @@ std::string runs_csv(const Json& runs) {
     }
   }
   return records_csv(rows);
+}
+
+/// Whether the folder was copied without its trainings, so that merging would lose its result.
+bool is_last_copy(const std::filesystem::path& folder, const Json& merged) {
+  return merged.at("trained_on").empty() && std::filesystem::exists(folder / "result.json") &&
+         !read_result(folder).value("trained_on", Json::array()).empty();
 }
 
 class Merger {
@@ -80,6 +87,11 @@ class Merger {
   Json run_of(const Parameters& settings) {
     Json run = settings_json(settings);
     const std::vector<Job> needs = needs_of(plan_, settings);
+    const auto* online = std::get_if<OnlineTraining>(&needs[0].work);
+    if (online != nullptr) {
+      run["micro-batch"] = *online->micro_batches.begin();
+      run["parts"] = online->sizes(run["micro-batch"]).size() - 1;
+    }
     std::vector<Json> found;
     std::string failure;
     for (const Job& need : needs) {
@@ -99,10 +111,8 @@ class Merger {
       run["status"] = failure.empty() ? "missing" : "failed";
       if (!failure.empty()) run["failure"] = failure;
       if (first_failure_.empty()) first_failure_ = failure;
-    } else if (const auto* online = std::get_if<OnlineTraining>(&needs[0].work)) {
-      const int micro_batch = *online->micro_batches.begin();
-      run.update(online_record(found[0].at(std::to_string(micro_batch)), micro_batch,
-                               online->sizes(micro_batch).size() - 1));
+    } else if (online != nullptr) {
+      run.update(online_record(found[0].at(run["micro-batch"].dump()), run["parts"]));
     } else {
       run.update(ref_record(settings, found));
     }
@@ -165,8 +175,10 @@ bool merge_sweep(const std::filesystem::path& path, const std::function<void()>&
   try {
     const Plan plan = folder.plan().value();
     const Json result = Merger(folder, plan).result();
+    if (!is_last_copy(path, result)) {
     write_atomically(path / "result.json", json_text(result));
     write_atomically(path / "runs.csv", runs_csv(result["runs"]));
+    }
   } catch (const Json::exception& error) {
     fail("{}: a file in trainings/ is damaged: {}", path.string(), error.what());
   }

@@ -62,7 +62,7 @@ Json papers_row(const Plan& plan, const Json& run) {
 
 }  // namespace
 
-Json online_record(Json steps, int micro_batch, std::size_t parts) {
+Json online_record(Json steps, std::size_t parts) {
   double most = -infinity;
   double most_by_loss = -infinity;
   std::size_t above = 0;
@@ -80,7 +80,7 @@ Json online_record(Json steps, int micro_batch, std::size_t parts) {
   const bool done = steps.size() == parts + 1;
   const std::string reason = fmt::format("the training diverged in step {}", steps.size());
   Json record{
-      {"micro-batch", micro_batch}, {"parts", parts}, {"status", done ? "done" : "diverged"}};
+       {"status", done ? "done" : "diverged"}};
   const auto put = [&](const std::string& key, const std::function<double()>& value) {
     put_number(record, key, done ? value() : undefined, done ? "a loss is not finite" : reason);
   };

@@ -12,7 +12,7 @@ inline constexpr double least_accuracy = 0.4;
 Json correlations_of(const Plan& plan, const Json& runs, const std::vector<std::string>& baselines);
 
 /// The fields of one online run, with G at each of its `steps`, from what `run_online` gave for Δ.
-Json online_record(Json steps, int micro_batch, std::size_t parts);
+Json online_record(Json steps, std::size_t parts);
 /// `cells`: the online runs' means over their seeds, step by step.
 Json online_cells(const Plan& plan, const Json& runs);
 
