@@ -26,12 +26,24 @@ target_compile_definitions(genbound_tests PRIVATE
   GENBOUND_PROGRAM="$<TARGET_FILE:genbound>" GENBOUND_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(genbound_tests genbound genbound_fuzz_targets)
 
+# add_part(NAME [TAG] [VARIABLE=value...]). Parts may run at once, so each has its own cache, and its
+# threads sleep while they wait: spinning ones would starve the other parts.
+function(add_part name)
+  set(variables ${ARGN})
+  list(POP_FRONT variables tag)
+  if(NOT tag)
+    set(tag ${name})
+  endif()
+  add_test(NAME ${name} COMMAND genbound_tests "[${tag}]")
+  list(APPEND variables OMP_WAIT_POLICY=passive XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache/${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${variables}")
+endfunction()
+
 foreach(part theory io sim check measure deep reports cli)
-  add_test(NAME ${part} COMMAND genbound_tests "[${part}]")
+  add_part(${part})
 endforeach()
-add_test(NAME sim-without-avx COMMAND genbound_tests "[sim]")
-set_tests_properties(sim-without-avx PROPERTIES ENVIRONMENT GENBOUND_SIMD=baseline)
-add_test(NAME real-tables COMMAND genbound_tests "[real]")
+add_part(sim-without-avx sim GENBOUND_SIMD=baseline)
+add_part(real-tables real)
 set_tests_properties(real-tables PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 
 add_subdirectory(gpu)

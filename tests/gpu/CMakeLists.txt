@@ -49,21 +49,38 @@ add_sanitized(genbound_probes probes/main.cpp probes/libraries.cpp probes/kernel
 add_executable(emulator_probes $<TARGET_OBJECTS:genbound_probes>)
 link_emulator(emulator_probes)
 
-file(GLOB module_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/gpu/*.cpp ${PROJECT_SOURCE_DIR}/gpu/*.cu)
-if(module_sources)
-add_sanitized(genbound_cuda_sanitized ${module_sources})
-set_target_properties(genbound_cuda_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-add_library(genbound_cuda_emulated MODULE $<TARGET_OBJECTS:genbound_cuda_sanitized>)
-link_emulator(genbound_cuda_emulated)
+# The module twice over: as it is, and with planted faults in copies of a few files.
+set(gpu ${PROJECT_SOURCE_DIR}/gpu)
+file(GLOB untouched CONFIGURE_DEPENDS ${gpu}/*.cpp ${gpu}/*.cu)
+foreach(name cudnn_convolution.cpp layers.cu norm.cu)
+  set(copy ${CMAKE_CURRENT_BINARY_DIR}/faults/${name})
+  add_custom_command(OUTPUT ${copy} DEPENDS ${gpu}/${name} faults/plant.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${gpu}/${name} -DCOPY=${copy}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/faults/plant.cmake)
+  list(REMOVE_ITEM untouched ${gpu}/${name})
+  list(APPEND emulated ${gpu}/${name})
+  list(APPEND faulty ${copy})
+endforeach()
+foreach(files untouched emulated faulty)
+  add_sanitized(genbound_${files}_objects ${${files}})
+  # The linters read gpu/ as its own target compiles it.
+  set_target_properties(genbound_${files}_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
+foreach(kind emulated faulty)
+  add_library(genbound_cuda_${kind} MODULE)
+  target_link_libraries(genbound_cuda_${kind} PRIVATE genbound_untouched_objects genbound_${kind}_objects)
+  link_emulator(genbound_cuda_${kind})
+endforeach()
+
 file(READ emulate.in script)
 string(CONFIGURE "${script}" script @ONLY)
-file(GENERATE OUTPUT emulate CONTENT "${script}" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-  GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-add_dependencies(genbound_tests genbound_cuda_emulated)
-endif()
+file(GENERATE OUTPUT emulate CONTENT "${script}"
+  FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
-target_sources(genbound_tests PRIVATE emulator_test.cpp)
-set_source_files_properties(emulator_test.cpp TARGET_DIRECTORY genbound_tests PROPERTIES
-  COMPILE_DEFINITIONS GENBOUND_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}")
-add_dependencies(genbound_tests emulator_probes)
-add_test(NAME emulator COMMAND genbound_tests "[emulator]")
+target_sources(genbound_tests PRIVATE emulator_test.cpp module_test.cpp)
+set_source_files_properties(emulator_test.cpp module_test.cpp TARGET_DIRECTORY genbound_tests
+  PROPERTIES COMPILE_DEFINITIONS GENBOUND_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(genbound_tests emulator_probes genbound_cuda_emulated genbound_cuda_faulty)
+add_part(gpu)
+add_part(gpu-selftest)
+add_part(gpu-emulator)

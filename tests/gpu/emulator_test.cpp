@@ -23,7 +23,7 @@ void check_caught(const Output& output, const std::string& message) {
 
 }  // namespace
 
-TEST_CASE("correct kernels and library calls give exact results in both orders", "[emulator]") {
+TEST_CASE("correct kernels and library calls give exact results in both orders", "[gpu-emulator]") {
   const std::string order = GENERATE("ascending", "descending");
   const std::string name = GENERATE("sum", "product", "graph", "dense", "convolution", "bf16");
   const Output output = probe(name, "GENBOUND_EMULATED_ORDER=" + order);
@@ -31,7 +31,7 @@ TEST_CASE("correct kernels and library calls give exact results in both orders",
   CHECK(output.code == 0);
 }
 
-TEST_CASE("each mistake with CUDA is caught, for its own reason", "[emulator]") {
+TEST_CASE("each mistake with CUDA is caught, for its own reason", "[gpu-emulator]") {
   const std::map<std::string, std::string> reasons{
       {"sum no-barrier", "wrong result"},
       {"sum divergent-barrier", "wait at different barriers"},
@@ -82,11 +82,11 @@ TEST_CASE("each mistake with CUDA is caught, for its own reason", "[emulator]") 
   }
 }
 
-TEST_CASE("a race can pass in one order of the threads", "[emulator]") {
+TEST_CASE("a race can pass in one order of the threads", "[gpu-emulator]") {
   CHECK(probe("sum no-barrier", "GENBOUND_EMULATED_ORDER=descending").code == 0);
 }
 
-TEST_CASE("an emulated sm_75 has no bf16", "[emulator]") {
+TEST_CASE("an emulated sm_75 has no bf16", "[gpu-emulator]") {
   check_caught(probe("product", "GENBOUND_EMULATED_SM=75"), "needs sm_80");
   check_caught(probe("bf16", "GENBOUND_EMULATED_SM=75"), "wrong result");
 }
