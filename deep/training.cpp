@@ -78,7 +78,7 @@ class Trainer {
     if (training_.measures) {
       stop.measures =
           baseline_measures(learner_, {examples_.size(), &initial_, history.epoch_losses,
-                                       training_.recipe.batch, training_.recipe.seed});
+                                       training_.recipe.batch, training_.recipe.seed, &train});
     }
     history.stops.push_back(std::move(stop));
     return true;

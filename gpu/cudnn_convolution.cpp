@@ -1,6 +1,7 @@
 #include "gpu/cudnn_convolution.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace genbound::gpu {
 namespace {
@@ -17,8 +18,7 @@ CudnnConvolution::CudnnConvolution(Stream& stream, Precision precision, const Co
     : handle_(stream.cudnn()), precision_(precision) {
   if (std::max(shape.in.size(), shape.out().size()) > most_elements) return;
   describe(shape);
-  usable_ = choose_algorithms();
-  if (usable_) warm_up(stream, shape);
+  usable_ = choose_algorithms(stream, shape);
 }
 
 void CudnnConvolution::describe(const ConvShape& shape) {
@@ -47,65 +47,35 @@ void CudnnConvolution::describe(const ConvShape& shape) {
   }
 }
 
-template <class Result, class List, class Size, class Algorithm>
-bool CudnnConvolution::choose(const Descriptor& descriptor, List list, Size size,
-                              Algorithm& chosen) {
+template <class Result, class List, class Size, class Algorithm, class Trial>
+bool CudnnConvolution::choose(const Descriptor& descriptor, List list, Size size, Algorithm& chosen,
+                              Trial trial) {
+  // In each direction the first two are direct sums. The Fourier and Winograd forms round worse.
+  constexpr int last_direct = 1;
   std::array<Result, 16> results{};
   int count = 0;
   if (list(static_cast<int>(results.size()), &count, results.data()) != CUDNN_STATUS_SUCCESS)
     return false;
+  const std::size_t bytes_before = workspace_bytes_;
   for (int i = 0; i < count; ++i) {
     const Result& result = results.at(i);
-    if (result.status != CUDNN_STATUS_SUCCESS || result.determinism != CUDNN_DETERMINISTIC)
+    if (result.status != CUDNN_STATUS_SUCCESS || result.determinism != CUDNN_DETERMINISTIC ||
+        result.algo > last_direct)
       continue;
     if (precision_ == Precision::bf16)
       check(cudnnSetConvolutionMathType(descriptor, result.mathType), describing);
     std::size_t bytes = 0;
     if (size(result.algo, &bytes) != CUDNN_STATUS_SUCCESS || bytes > most_workspace) continue;
-    workspace_bytes_ = std::max(workspace_bytes_, bytes);
+    workspace_bytes_ = std::max(bytes_before, bytes);
     chosen = result.algo;
-    return true;
+    if (trial()) return true;
   }
   return false;
 }
 
-bool CudnnConvolution::choose_algorithms() {
-  return choose<cudnnConvolutionFwdAlgoPerf_t>(
-             forward_,
-             [&](auto... rest) {
-               return cudnnGetConvolutionForwardAlgorithm_v7(handle_, x_, filter_, forward_, z_,
-                                                             rest...);
-             },
-             [&](auto... rest) {
-               return cudnnGetConvolutionForwardWorkspaceSize(handle_, x_, filter_, forward_, z_,
-                                                              rest...);
-             },
-             forward_algorithm_) &&
-         choose<cudnnConvolutionBwdDataAlgoPerf_t>(
-             data_,
-             [&](auto... rest) {
-               return cudnnGetConvolutionBackwardDataAlgorithm_v7(handle_, filter_, z_, data_, x_,
-                                                                  rest...);
-             },
-             [&](auto... rest) {
-               return cudnnGetConvolutionBackwardDataWorkspaceSize(handle_, filter_, z_, data_, x_,
-                                                                   rest...);
-             },
-             data_algorithm_) &&
-         choose<cudnnConvolutionBwdFilterAlgoPerf_t>(
-             weights_,
-             [&](auto... rest) {
-               return cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle_, x_, z_, weights_,
-                                                                    filter_, rest...);
-             },
-             [&](auto... rest) {
-               return cudnnGetConvolutionBackwardFilterWorkspaceSize(handle_, x_, z_, weights_,
-                                                                     filter_, rest...);
-             },
-             filter_algorithm_);
-}
-
-void CudnnConvolution::warm_up(Stream& stream, const ConvShape& shape) const {
+bool CudnnConvolution::choose_algorithms(Stream& stream, const ConvShape& shape) {
+  // Each candidate is run once. cuDNN may list one that it then refuses, and it loads kernels at
+  // their first use, which a graph's capture forbids.
   const std::lock_guard lock(capture_mutex());
   Memory scratch(stream.id());
   const std::size_t bytes = element_bytes(precision_);
@@ -113,10 +83,43 @@ void CudnnConvolution::warm_up(Stream& stream, const ConvShape& shape) const {
   void* z = scratch.allocate(shape.out().size() * bytes);
   void* filter =
       scratch.allocate(shape.filter_size() / shape.filter_channels * shape.in.channels * bytes);
-  void* workspace = scratch.allocate(workspace_bytes_);
-  forward(x, filter, z, workspace);
-  for (const bool adds : {false, true}) data_gradient(z, filter, x, adds, workspace);
-  filter_gradient(x, z, filter, workspace);
+  const auto trial_of = [&](auto call) {
+    return [&, call] {
+      Memory room(stream.id());
+      void* workspace = room.allocate(workspace_bytes_);
+      try {
+        call(workspace);
+      } catch (const std::system_error&) {
+        return false;
+      }
+      return true;
+    };
+  };
+  return choose<cudnnConvolutionFwdAlgoPerf_t>(
+             forward_,
+             std::bind_front(cudnnGetConvolutionForwardAlgorithm_v7, handle_, x_.get(),
+                             filter_.get(), forward_.get(), z_.get()),
+             std::bind_front(cudnnGetConvolutionForwardWorkspaceSize, handle_, x_.get(),
+                             filter_.get(), forward_.get(), z_.get()),
+             forward_algorithm_,
+             trial_of([&](void* workspace) { forward(x, filter, z, workspace); })) &&
+         choose<cudnnConvolutionBwdDataAlgoPerf_t>(
+             data_,
+             std::bind_front(cudnnGetConvolutionBackwardDataAlgorithm_v7, handle_, filter_.get(),
+                             z_.get(), data_.get(), x_.get()),
+             std::bind_front(cudnnGetConvolutionBackwardDataWorkspaceSize, handle_, filter_.get(),
+                             z_.get(), data_.get(), x_.get()),
+             data_algorithm_, trial_of([&](void* workspace) {
+               for (const bool adds : {false, true}) data_gradient(z, filter, x, adds, workspace);
+             })) &&
+         choose<cudnnConvolutionBwdFilterAlgoPerf_t>(
+             weights_,
+             std::bind_front(cudnnGetConvolutionBackwardFilterAlgorithm_v7, handle_, x_.get(),
+                             z_.get(), weights_.get(), filter_.get()),
+             std::bind_front(cudnnGetConvolutionBackwardFilterWorkspaceSize, handle_, x_.get(),
+                             z_.get(), weights_.get(), filter_.get()),
+             filter_algorithm_,
+             trial_of([&](void* workspace) { filter_gradient(x, z, filter, workspace); }));
 }
 
 void CudnnConvolution::forward(const void* x, const void* filter, void* z, void* workspace) const {

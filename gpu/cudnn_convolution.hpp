@@ -28,11 +28,9 @@ class CudnnConvolution {
   using Descriptor = Owned<cudnnConvolutionDescriptor_t, cudnnDestroyConvolutionDescriptor>;
 
   void describe(const ConvShape& shape);
-  bool choose_algorithms();
-  template <class Result, class List, class Size, class Algorithm>
-  bool choose(const Descriptor& descriptor, List list, Size size, Algorithm& chosen);
-  /// cuDNN loads and compiles kernels at their first use, which a graph's capture forbids.
-  void warm_up(Stream& stream, const ConvShape& shape) const;
+  bool choose_algorithms(Stream& stream, const ConvShape& shape);
+  template <class Result, class List, class Size, class Algorithm, class Trial>
+  bool choose(const Descriptor& descriptor, List list, Size size, Algorithm& chosen, Trial trial);
 
   cudnnHandle_t handle_;
   Precision precision_;

@@ -1,5 +1,7 @@
 #include "gpu/module.hpp"
 
+#include <cstdlib>
+
 #include "gpu/plan.hpp"
 
 namespace genbound::gpu {
@@ -163,6 +165,8 @@ std::unique_ptr<Backend> CudaDevice::open(const BackendOptions& options) {
 
 void genbound_cuda_devices(genbound::deep::Devices* devices, std::string* why_none) {
   using namespace genbound::gpu;
+  // With the default of 8 hardware queues, streams would share one and wait on each other.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   *why_none = status == cudaErrorInsufficientDriver
@@ -173,10 +177,12 @@ void genbound_cuda_devices(genbound::deep::Devices* devices, std::string* why_no
     try {
       cudaDeviceProp properties{};
       check(cudaGetDeviceProperties(&properties, ordinal), "to describe itself");
-      if (10 * properties.major + properties.minor >= 75) {
-        devices->push_back(std::make_shared<CudaDevice>(ordinal, properties));
-      } else {
+      if (10 * properties.major + properties.minor < 75) {
         *why_none = std::string(properties.name) + " is older than sm_75";
+      } else if (properties.memoryPoolsSupported == 0) {
+        *why_none = std::string(properties.name) + " has no stream-ordered memory";
+      } else {
+        devices->push_back(std::make_shared<CudaDevice>(ordinal, properties));
       }
     } catch (const std::system_error& error) {
       *why_none = error.what();

@@ -1,6 +1,7 @@
 #include "gpu/plan.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 namespace genbound::gpu {
@@ -73,7 +74,13 @@ Plan::Convolver Plan::convolver_for(const ConvNorm& op) {
   auto& cudnn = library_[{s.in.count, s.in.height, s.in.width, s.in.channels, s.out_channels,
                           s.kernel, s.stride}];
   if (!cudnn) cudnn = std::make_unique<CudnnConvolution>(stream_, options_.precision, s);
-  if (!cudnn->is_usable()) return {};
+  if (!cudnn->is_usable()) {
+    static std::once_flag warned;
+    std::call_once(warned, [] {
+      std::fputs("warning: cuDNN refuses a convolution, so much slower kernels do it\n", stderr);
+    });
+    return {};
+  }
   workspace_bytes_ = std::max(workspace_bytes_, cudnn->workspace_bytes());
   return {.cudnn = cudnn.get(), .filter = packed(op, Layout::ohwi)};
 }

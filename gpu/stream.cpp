@@ -31,11 +31,11 @@ cublasHandle_t Stream::cublas() {
   if (cublas_ != nullptr) return cublas_;
   const std::lock_guard lock(capture_mutex());
   constexpr std::size_t workspace_bytes = 4U << 20U;
+  void* workspace = workspace_->allocate(workspace_bytes);
   check(cublasCreate(cublas_.address()), "to start cuBLAS");
   check(cublasSetStream(cublas_, id_), "to give cuBLAS its stream");
   // After the stream, which resets it. With its own, cuBLAS allocates nothing in a graph.
-  check(cublasSetWorkspace(cublas_, workspace_->allocate(workspace_bytes), workspace_bytes),
-        "to give cuBLAS its workspace");
+  check(cublasSetWorkspace(cublas_, workspace, workspace_bytes), "to give cuBLAS its workspace");
   return cublas_;
 }
 

@@ -29,6 +29,7 @@ class Owned {
   }
 
   Handle* address() { return &handle_; }
+  Handle get() const { return handle_; }
   operator Handle() const { return handle_; }
 
  private:

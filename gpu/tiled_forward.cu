@@ -4,7 +4,8 @@ namespace genbound::gpu {
 namespace {
 
 template <class L>
-__global__ void __launch_bounds__(block_size, 3) tiled_forward(TiledForward job) {
+__global__ void __launch_bounds__(block_size, L::In::channels < 64 ? 3 : 2)
+    tiled_forward(TiledForward job) {
   using In = typename L::In;
   using Out = typename L::Out;
   using P = Patch<Out::pixels, Out::channels>;
