@@ -74,7 +74,7 @@ std::string name_of(const ConvShape& s) {
                      s.in.width, s.filter_channels, s.out_channels, s.stride);
 }
 
-void add_convolutions(std::vector<Case>& cases) {
+void add_convolutions(std::vector<Case>& cases, const Backend& backend) {
   // The narrow ResNets' layers, each with a batch that leaves a GPU's last tile short.
   for (const int channels : {16, 32, 64}) {
     const MapShape in{channels / 16 + 1, 512 / channels, 512 / channels, channels};
@@ -85,7 +85,7 @@ void add_convolutions(std::vector<Case>& cases) {
           {name_of(shape), [=](Fixture& f) { return two_layers(f, shape); }, {Kernels::library}});
     }
   }
-  const ConvShape stem{{2, 32, 32, 16}, 3, 16, 3, 1};
+  const ConvShape stem{{2, 32, 32, backend.stored_channels(3)}, 3, 16, 3, 1};
   cases.push_back(
       {name_of(stem), [=](Fixture& f) { return one_layer(f, stem, false); }, {Kernels::library}});
   for (const ConvShape& odd : {ConvShape{{3, 7, 5, 8}, 8, 24, 3, 2},
@@ -101,9 +101,8 @@ void add_convolutions(std::vector<Case>& cases) {
                    }});
 }
 
-Program loading(Fixture& f, int channels, bool flat) {
+Program loading(Fixture& f, int channels, int stored, bool flat) {
   const MapShape shape{5, 9, 11, channels};
-  const int stored = 16;
   return {LoadBatch{shape,
                     f.below<std::uint8_t>(2 * shape.size(), 256),
                     f.below<std::int32_t>(8, 10),
@@ -169,11 +168,13 @@ Program two_updates(Fixture& f, Optimizer optimizer) {
   return {op, Advance{4, cursor}, op};
 }
 
-std::vector<Case> all_cases() {
+std::vector<Case> all_cases(const Backend& backend) {
+  const int colour = backend.stored_channels(3);
+  const int grey = backend.stored_channels(1);
   std::vector<Case> cases = {
-      {"augmentation", [](Fixture& f) { return loading(f, 3, false); }},
-      {"augmentation, grey", [](Fixture& f) { return loading(f, 1, false); }},
-      {"augmentation, flat", [](Fixture& f) { return loading(f, 3, true); }},
+      {"augmentation", [=](Fixture& f) { return loading(f, 3, colour, false); }},
+      {"augmentation, grey", [=](Fixture& f) { return loading(f, 1, grey, false); }},
+      {"augmentation, flat", [=](Fixture& f) { return loading(f, 3, colour, true); }},
       {"pooling", pooling},
       {"dropout",
        [](Fixture& f) {
@@ -185,7 +186,7 @@ std::vector<Case> all_cases() {
       {"sgd", [](Fixture& f) { return two_updates(f, Optimizer::sgd); }},
       {"adam", [](Fixture& f) { return two_updates(f, Optimizer::adam); }},
       {"adamw", [](Fixture& f) { return two_updates(f, Optimizer::adamw); }}};
-  add_convolutions(cases);
+  add_convolutions(cases, backend);
   return cases;
 }
 
@@ -202,7 +203,7 @@ void check_operations(Device& device, Precision precision, Extent extent,
   // In fp32 that of the values is under what TF32 would give.
   const double for_values = precision == Precision::bf16 ? 1e-2 : 5e-5;
   const double for_gradients = precision == Precision::bf16 ? 5e-2 : 1e-2;
-  for (Case& test : all_cases()) {
+  for (Case& test : all_cases(*device.open({precision}))) {
     const auto expected = outcome(test, *reference_device(), {precision});
     if (extent == Extent::brief) test.kernels.clear();
     test.kernels.insert(test.kernels.begin(), Kernels::fastest);
