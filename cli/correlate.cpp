@@ -17,7 +17,7 @@ struct Measure {
 };
 
 /// `--where a=1 b=2` leaves b=2 beside the table's name. Moves such words to that option.
-Arguments regroup(const Arguments& given) {
+Arguments with_conditions_regrouped(const Arguments& given) {
   Arguments arguments({"correlate"});
   const std::vector<std::string> words = given.list("TABLE");
   const auto is_condition = [&](const std::string& word) {
@@ -51,7 +51,7 @@ std::vector<std::size_t> columns_named(const std::vector<std::string>& values, c
 }
 
 /// Every score rests on the target and the control, so text in them is an error.
-std::vector<double> strict_column(const Table& table, std::size_t column, const Rows& rows) {
+std::vector<double> strict_column(const Table& table, std::size_t column, const RowNumbers& rows) {
   NumericColumn read = read_column(table, column, rows);
   if (read.text_cells > 0) fail("{}; leave such rows out with --where", read.first_text);
   if (std::all_of(read.values.begin(), read.values.end(), [](double x) { return std::isnan(x); })) {
@@ -60,7 +60,8 @@ std::vector<double> strict_column(const Table& table, std::size_t column, const 
   return std::move(read.values);
 }
 
-ScoringPlan plan_of(const Arguments& arguments, const Table& table, const Rows& rows, Json& body) {
+ScoringPlan plan_of(const Arguments& arguments, const Table& table, const RowNumbers& rows,
+                    Json& body) {
   const std::size_t target = table.column(arguments.text("--target"));
   ScoringPlan plan{.target = strict_column(table, target, rows), .seed = arguments.seed()};
   body["target"] = table.names()[target];
@@ -85,8 +86,8 @@ ScoringPlan plan_of(const Arguments& arguments, const Table& table, const Rows& 
   return plan;
 }
 
-std::vector<Measure> measures_of(const Arguments& arguments, const Table& table, const Rows& rows,
-                                 Json& body) {
+std::vector<Measure> measures_of(const Arguments& arguments, const Table& table,
+                                 const RowNumbers& rows, Json& body) {
   const std::vector<std::string>& names = table.names();
   std::vector<std::size_t> columns = columns_named(arguments.list("--measures"), table);
   const bool chosen = !columns.empty();
@@ -160,7 +161,7 @@ Json scatter_of(const std::vector<Measure>& measures, const ScoringPlan& plan, c
   for (const std::string& name : measures_by_strength(body)) {
     if (plots.size() == most_measures || body["measures"][name]["kendall"].is_null()) break;
     const std::vector<double>& values = find_named(measures, name)->values;
-    Rows drawable;
+    RowNumbers drawable;
     for (std::size_t row = 0; row < values.size(); ++row) {
       if (std::isfinite(values[row]) && std::isfinite(plan.target[row])) drawable.push_back(row);
     }
@@ -177,13 +178,13 @@ Json scatter_of(const std::vector<Measure>& measures, const ScoringPlan& plan, c
 }
 
 ExitCode correlate(const Arguments& given) {
-  const Arguments arguments = regroup(given);
+  const Arguments arguments = with_conditions_regrouped(given);
   if (!arguments.has("--target")) fail("correlate needs --target, the column to predict");
   arguments.require("--test-size", {"--axes"});
   Run run("correlate", arguments);
   const Table table = load_table("TABLE", arguments, run);
   std::vector<std::string> notes;
-  const Rows rows = select_rows(table, arguments.list("--where"), &notes);
+  const RowNumbers rows = select_rows(table, arguments.list("--where"), &notes);
   Json body{{"file", table.source()},
             {"table_rows", table.rows()},
             {"where", arguments.list("--where")},

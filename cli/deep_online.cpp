@@ -21,14 +21,15 @@ ExitCode online(const Arguments& arguments) {
 }  // namespace
 
 Command deep_online_command() {
-  return {.name = "online",
-          .summary = "Train again after each micro-batch of new images, and measure the gap G",
-          .options = std::vector<Option>{{"FILE", "FILE.toml", "An online experiment (optional)"}} +
-                     experiment_options(deep::online_parameters()),
-          .examples = {"genbound deep online --dataset fashion-mnist --model resnet8 --train-size 2000 "
-                       "--epochs 2 --batch 32 --lr 0.001 --parts 2,4",
-                       "genbound deep online experiments/online.toml --data cifar --out online"},
-          .run = online};
+  return {
+      .name = "online",
+      .summary = "Train again after each micro-batch of new images, and measure the gap G",
+      .options = std::vector<Option>{{"FILE", "FILE.toml", "An online experiment (optional)"}} +
+                 experiment_options(deep::online_parameters()),
+      .examples = {"genbound deep online --dataset fashion-mnist --model resnet8 --train-size 2000 "
+                   "--epochs 2 --batch 32 --lr 0.001 --parts 2,4",
+                   "genbound deep online experiments/online.toml --data cifar --out online"},
+      .run = online};
 }
 
 }  // namespace genbound::cli

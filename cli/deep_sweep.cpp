@@ -19,15 +19,17 @@ Command deep_sweep_command() {
     spec.meaning += ", in an online experiment";
     if (find_named(settings, spec.name) == nullptr) settings.push_back(spec);
   }
-  return {.name = "sweep",
-          .summary = "Run an experiment file's trainings, and correlate REF with test accuracy",
-          .options = std::vector<Option>{{"FILE", "FILE.toml", "The experiment; flags override it"}} +
-                     experiment_options(settings),
-          .examples = {"genbound deep sweep experiments/small/demo.toml --out demo",
-                       "genbound deep sweep experiments/figure1-cifar10.toml --dry-run",
-                       "genbound deep sweep experiments/table1.toml --epochs 20 --set seed=1,2",
-                       "mpirun -n 4 genbound deep sweep experiments/table2.toml --data cifar --out table2"},
-          .run = sweep};
+  return {
+      .name = "sweep",
+      .summary = "Run an experiment file's trainings, and correlate REF with test accuracy",
+      .options = std::vector<Option>{{"FILE", "FILE.toml", "The experiment; flags override it"}} +
+                 experiment_options(settings),
+      .examples =
+          {"genbound deep sweep experiments/small/demo.toml --out demo",
+           "genbound deep sweep experiments/figure1-cifar10.toml --dry-run",
+           "genbound deep sweep experiments/table1.toml --epochs 20 --set seed=1,2",
+           "mpirun -n 4 genbound deep sweep experiments/table2.toml --data cifar --out table2"},
+      .run = sweep};
 }
 
 }  // namespace genbound::cli

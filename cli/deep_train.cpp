@@ -14,7 +14,6 @@ namespace genbound::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace deep;
 
 constexpr const char* model_file = "model.safetensors";
 
@@ -24,13 +23,14 @@ fs::path checkpoint_path(const fs::path& folder, int noise_run) {
 }
 
 /// Runs the trainings side by side, and writes the real one's model as soon as it is done.
-std::vector<History> train_all(const Configuration& configuration, const Devices& devices,
-                               const ImageSet& images, const fs::path& folder) {
-  const std::vector<Training> trainings = trainings_of(configuration);
-  const Architecture architecture = architecture_of(configuration.recipe, images);
-  Recipe sized = configuration.recipe;
+std::vector<deep::History> train_all(const deep::Configuration& configuration,
+                                     const deep::Devices& devices, const deep::ImageSet& images,
+                                     const fs::path& folder) {
+  const std::vector<deep::Training> trainings = trainings_of(configuration);
+  const deep::Architecture architecture = architecture_of(configuration.recipe, images);
+  deep::Recipe sized = configuration.recipe;
   sized.train_size = images.train.count() + images.test.count();
-  std::vector<History> histories(trainings.size());
+  std::vector<deep::History> histories(trainings.size());
   std::vector<double> epochs_done(trainings.size());
   const double epochs =
       configuration.recipe.epochs +
@@ -38,9 +38,9 @@ std::vector<History> train_all(const Configuration& configuration, const Devices
   ProgressLine line;
   std::mutex showing;
   run_tasks(
-      devices, images, trainings.size(), Learner::bytes_needed(architecture, sized),
-      [&](std::size_t t, const Worker& worker) {
-        const Trained trained = run_training(
+      devices, images, trainings.size(), deep::Learner::bytes_needed(architecture, sized),
+      [&](std::size_t t, const deep::Worker& worker) {
+        const deep::Trained trained = run_training(
             trainings[t], worker, checkpoint_path(folder, trainings[t].noise_run), [&](int done) {
               const std::lock_guard lock(showing);
               epochs_done[t] = done;
@@ -55,8 +55,8 @@ std::vector<History> train_all(const Configuration& configuration, const Devices
   return histories;
 }
 
-std::string finding_of(const Json& record, const Configuration& configuration,
-                       const std::vector<History>& histories) {
+std::string finding_of(const Json& record, const deep::Configuration& configuration,
+                       const std::vector<deep::History>& histories) {
   if (record["diverged"]) {
     return fmt::format(
         "The training diverged in epoch {}: its loss is no longer finite. Try a lower --lr.",
@@ -88,13 +88,13 @@ std::string table_of(const Json& record) {
 ExitCode train(const Arguments& given) {
   Arguments arguments = given;
   Run run("train", arguments);
-  const Parameters settings = with_train_defaults(train_settings(arguments));
-  const Configuration configuration = configuration_of(settings);
-  const Recipe& recipe = configuration.recipe;
-  const Devices devices = open_devices(arguments, run);
+  const Parameters settings = deep::with_train_defaults(train_settings(arguments));
+  const deep::Configuration configuration = deep::configuration_of(settings);
+  const deep::Recipe& recipe = configuration.recipe;
+  const deep::Devices devices = open_devices(arguments, run);
   run.result()["device"]["precision"] =
-      recipe.precision_on(*devices.front()) == Precision::bf16 ? "bf16" : "fp32";
-  const ImageSet images = load_image_set(configuration.dataset, arguments, run);
+      recipe.precision_on(*devices.front()) == deep::Precision::bf16 ? "bf16" : "fp32";
+  const deep::ImageSet images = load_image_set(configuration.dataset, arguments, run);
   const std::size_t train_size = train_size_of(recipe, images);
   if (!recipe.init.empty()) {
     read_weights(architecture_of(recipe, images), recipe.init);
@@ -114,7 +114,7 @@ ExitCode train(const Arguments& given) {
          (folder / model_file).string());
   }
 
-  const std::vector<History> histories = train_all(configuration, devices, images, folder);
+  const std::vector<deep::History> histories = train_all(configuration, devices, images, folder);
   Json record = record_of(configuration, histories);
   record["finding"] = finding_of(record, configuration, histories);
   for (const auto& [name, value] : settings) {
@@ -127,7 +127,7 @@ ExitCode train(const Arguments& given) {
                     {"test_size", images.test.count()},
                     {"classes", images.classes}};
   record["time_unit"] = "epoch";
-  for (const History& history : histories) {
+  for (const deep::History& history : histories) {
     Curve curve{std::vector<double>(history.epoch_losses.size()), history.epoch_losses};
     std::iota(curve.steps.begin(), curve.steps.end(), 1.0);
     record["curves"].push_back(curve_json(curve));

@@ -1,7 +1,5 @@
 #include "cli/experiment.hpp"
 
-
-
 #include "cli/deep.hpp"
 #include "cli/experiment_output.hpp"
 #include "deep/sweep/merge.hpp"
@@ -72,7 +70,8 @@ ExitCode dry_run(deep::Plan plan, const Shard& shard, const Arguments& arguments
   return done;
 }
 
-void merge_and_report(const fs::path& folder, const deep::Tally& tally, const Arguments& arguments) {
+void merge_and_report(const fs::path& folder, const deep::Tally& tally,
+                      const Arguments& arguments) {
   const bool json = arguments.has("--json");
   deep::merge_sweep(folder, [&] {
     Json result = read_result(folder);
@@ -97,7 +96,8 @@ std::vector<Option> experiment_options(const std::vector<ParameterSpec>& setting
       device_option(),
       {"--shard", "I/N", "Run share I of N, from 0 (default: as Slurm or mpirun says)"},
       {"--dry-run", "", "Only count the trainings, and estimate their time"},
-      {"--set", "KEY=V1,V2", "Give a setting these values; a setting's own flag does so too", true}};
+      {"--set", "KEY=V1,V2", "Give a setting these values; a setting's own flag does so too",
+       true}};
   for (const ParameterSpec& spec : settings) {
     if (spec.name == "seed") continue;
     const std::string fallback = to_text(spec.fallback);
@@ -112,7 +112,6 @@ std::vector<Option> experiment_options(const std::vector<ParameterSpec>& setting
 }
 
 ExitCode run_experiment(deep::Experiment experiment, const Arguments& arguments) {
-  
   Run run(experiment.online ? "online" : "sweep", arguments);
   apply_overrides(experiment, arguments);
   const Shard shard = shard_of(arguments.text("--shard"));
@@ -129,10 +128,10 @@ ExitCode run_experiment(deep::Experiment experiment, const Arguments& arguments)
   const deep::Devices devices = open_devices(arguments, run);
   plan.head["device"] = run.result()["device"];
   // Named by its content, so that the same command finds it again.
-  deep::SweepFolder folder(arguments.has("--out")
-                               ? arguments.text("--out")
-                               : fmt::format("results/{}-{}", plan.online ? "online" : "sweep",
-                                             plan.id().substr(0, 8)));
+  deep::SweepFolder folder(
+      arguments.has("--out")
+          ? arguments.text("--out")
+          : fmt::format("results/{}-{}", plan.online ? "online" : "sweep", plan.id().substr(0, 8)));
   folder.adopt(plan);
   if (shard.count > 1) {
     warn(fmt::format("shard {}/{}, from {}: {} of {}", shard.index, shard.count, shard.source,
@@ -145,7 +144,8 @@ ExitCode run_experiment(deep::Experiment experiment, const Arguments& arguments)
     deep::run_jobs(share, name, images, devices, folder, progress.sink(), tally);
   }
   for (const std::string& failure : tally.failures) warn(failure);
-  if (tally.found_done > 0) warn(fmt::format("already done: {}", counted(tally.found_done, "training")));
+  if (tally.found_done > 0)
+    warn(fmt::format("already done: {}", counted(tally.found_done, "training")));
   if (tally.taken > 0) {
     warn(fmt::format("another process has {} in hand", counted(tally.taken, "training")));
   }

@@ -37,7 +37,8 @@ std::string score(const Json& row, const std::string& key) {
   const Json& ends = row.at(key + "_interval");
   const std::string value = fmt::format("{:+.3f}", row[key].get<double>());
   if (!ends.at(0).is_number()) return value;
-  return fmt::format("{} ({:+.2f} to {:+.2f})", value, ends[0].get<double>(), ends[1].get<double>());
+  return fmt::format("{} ({:+.2f} to {:+.2f})", value, ends[0].get<double>(),
+                     ends[1].get<double>());
 }
 
 std::string correlations_text(const Json& result) {
@@ -45,7 +46,8 @@ std::string correlations_text(const Json& result) {
   for (const Json& row : result.at("correlations")) {
     if (row.at("subset") != "all" || row.at("target") != "test_accuracy") continue;
     if (row.at("measure") == "ref") {
-      rows.push_back({row.at("group"), cell(row, "n"), score(row, "pearson"), "", score(row, "partial")});
+      rows.push_back(
+          {row.at("group"), cell(row, "n"), score(row, "pearson"), "", score(row, "partial")});
     } else if (row["measure"] == "train_loss") {
       rows.back().at(3) = score(row, "pearson");
     }
@@ -63,7 +65,8 @@ std::string dry_run_text(const Json& counts, const std::string& device) {
   Rows rows{{"configurations", cell(counts, "configurations"), "seeds counted"},
             {"trainings", cell(counts, "trainings"),
              fmt::format("{} if none were shared", cell(counts, "trainings_without_sharing"))}};
-  if (counts.at("shards") > 1) rows.push_back({"in this shard", cell(counts, "trainings_in_shard")});
+  if (counts.at("shards") > 1)
+    rows.push_back({"in this shard", cell(counts, "trainings_in_shard")});
   rows.push_back({"time", fmt::format("about {}", time), fmt::format("on {}", device)});
   return fmt::format("{}\n{}", cell(counts, "title"), aligned(rows));
 }

@@ -17,16 +17,16 @@ namespace {
 using Role = TensorSpec::Role;
 
 /// What a model's name says. Each stage has twice the channels of the last, up to 512.
-struct Design {
+struct Blueprint {
   enum class Family { resnet, vgg, mlp } family;
   int first_channels;
   /// A ResNet's blocks or a VGG's convolutions in each stage; an MLP's widths.
   std::vector<int> sizes;
 };
 
-Design design_of(const std::string& model) {
-  using Family = Design::Family;
-  static const std::map<std::string, Design> named = {
+Blueprint blueprint_of(const std::string& model) {
+  using Family = Blueprint::Family;
+  static const std::map<std::string, Blueprint> named = {
       {"resnet18", {Family::resnet, 64, {2, 2, 2, 2}}},
       {"resnet34", {Family::resnet, 64, {3, 4, 6, 3}}},
       {"vgg11", {Family::vgg, 64, {1, 1, 2, 2, 2}}},
@@ -43,7 +43,7 @@ Design design_of(const std::string& model) {
     if (depth % 6 == 2) return {Family::resnet, 16, std::vector<int>(3, depth / 6)};
   }
   if (model.starts_with("mlp:")) {
-    Design design{Family::mlp, 0, {}};
+    Blueprint design{Family::mlp, 0, {}};
     for (const std::string& part : split(model.substr(4), ','))
       design.sizes.push_back(whole(part, 1, 65536));
     if (design.sizes.size() <= 100 && std::count(design.sizes.begin(), design.sizes.end(), 0) == 0)
@@ -67,17 +67,17 @@ class Builder {
     built_.value_count = statistics_start;
   }
 
-  Architecture build(const Design& design) {
+  Architecture build(const Blueprint& design) {
     switch (design.family) {
-      case Design::Family::resnet: add_resnet(design); break;
-      case Design::Family::vgg: add_vgg(design); break;
-      case Design::Family::mlp: add_mlp(design); break;
+      case Blueprint::Family::resnet: add_resnet(design); break;
+      case Blueprint::Family::vgg: add_vgg(design); break;
+      case Blueprint::Family::mlp: add_mlp(design); break;
     }
     return std::move(built_);
   }
 
  private:
-  void add_resnet(const Design& design) {
+  void add_resnet(const Blueprint& design) {
     built_.body.emplace_back(convolution("conv1", "bn1", map_, channels_of(design, 0), 3, 1));
     for (std::size_t stage = 0; stage < design.sizes.size(); ++stage) {
       for (int b = 0; b < design.sizes[stage]; ++b) {
@@ -101,7 +101,7 @@ class Builder {
   }
 
   /// The names count the modules of a torch.nn.Sequential, in which ReLU is one.
-  void add_vgg(const Design& design) {
+  void add_vgg(const Blueprint& design) {
     int module = 0;
     for (std::size_t stage = 0; stage < design.sizes.size(); ++stage, ++module) {
       for (int i = 0; i < design.sizes[stage]; ++i, module += 3) {
@@ -115,7 +115,7 @@ class Builder {
     add_dense("classifier", map_.channels, built_.classes, false);
   }
 
-  void add_mlp(const Design& design) {
+  void add_mlp(const Blueprint& design) {
     auto inputs = static_cast<int>(map_.size());
     for (const int outputs : design.sizes) {
       add_dense(fmt::format("hidden.{}", built_.head.size()), inputs, outputs, true);
@@ -124,7 +124,7 @@ class Builder {
     add_dense("fc", inputs, built_.classes, false);
   }
 
-  int channels_of(const Design& design, std::size_t stage) const {
+  int channels_of(const Blueprint& design, std::size_t stage) const {
     const double wanted = width_ * std::min(design.first_channels << stage, 512);
     return 8 * std::max(1, static_cast<int>(std::lround(wanted / 8)));
   }
@@ -192,12 +192,12 @@ double Architecture::multiply_adds() const {
 }
 
 void check_model_name(const std::string& model) {
-  design_of(model);
+  blueprint_of(model);
 }
 
 Architecture make_architecture(const std::string& model, double width, ImageShape image,
                                int classes) {
-  const Design design = design_of(model);
+  const Blueprint design = blueprint_of(model);
   const std::size_t parameters = Builder(image, classes, width, 0).build(design).parameter_count;
   Architecture architecture = Builder(image, classes, width, parameters).build(design);
   architecture.description = fmt::format("{} (width {}, {}, {} classes)", model, brief(width),

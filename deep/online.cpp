@@ -40,8 +40,8 @@ class OnlineTrainer {
 
   Json run() {
     learner_.set_weights(starting_weights(learner_.architecture(), training_.recipe));
-    const Json first = go_through(
-        "first", {training_.first}, {{"steps", Json::array()}, {"epoch", 0}, {"diverged", false}});
+    const Json first = go_through("first", {training_.first},
+                                  {{"steps", Json::array()}, {"epoch", 0}, {"diverged", false}});
     const LearnerState after_first = learner_.state();
     Json steps = Json::object();
     for (const int micro_batch : training_.micro_batches) {
@@ -181,10 +181,12 @@ OnlineTraining online_training_of(const Parameters& settings, std::size_t train_
   const std::size_t parts = settings.count("parts");
   const std::size_t micro_batch = parts > 0 ? rest / parts : settings.count("micro-batch");
   if (first == 0 || micro_batch == 0 || micro_batch > rest) {
-    fail("of {}, {} come first, and the other {} do not fill {}; change train-size, first-share or {}",
-         counted(offered, "training image"), first, rest,
-         parts > 0 ? counted(parts, "part") : fmt::format("a micro-batch of {}", micro_batch),
-         parts > 0 ? "parts" : "micro-batch");
+    fail(
+        "of {}, {} come first, and the other {} do not fill {}; change train-size, first-share or "
+        "{}",
+        counted(offered, "training image"), first, rest,
+        parts > 0 ? counted(parts, "part") : fmt::format("a micro-batch of {}", micro_batch),
+        parts > 0 ? "parts" : "micro-batch");
   }
   const std::size_t tests = settings.count("test-size");
   if (test_images == 0) fail("online training needs test images, and the data set has none");

@@ -21,7 +21,8 @@ struct OnlineTraining {
   std::size_t test_images;
   std::set<int> micro_batches;
 
-  /// The images that have arrived at each step, from the first part on. Only whole micro-batches do.
+  /// The images that have arrived at each step, from the first part on. Only whole micro-batches
+  /// do.
   std::vector<std::size_t> sizes(int micro_batch) const;
 };
 

@@ -91,7 +91,7 @@ __device__ float element(const void* map, std::size_t i) {
 }
 
 /// Every thread of the block calls it, once, and thread 0 gets the sum.
-__device__ inline float block_sum(float value) {
+static __device__ inline float block_sum(float value) {
   __shared__ float of_warp[warps];
   for (int other = 16; other > 0; other /= 2) value += __shfl_xor_sync(~0U, value, other);
   if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;

@@ -104,7 +104,7 @@ Condition parse_condition(const Table& table, const std::string& text) {
   return condition;
 }
 
-std::string values_in(const Table& table, std::size_t column, const Rows& rows) {
+std::string values_in(const Table& table, std::size_t column, const RowNumbers& rows) {
   constexpr std::size_t most_shown = 12;
   std::vector<std::string> values;
   for (const std::size_t row : rows) {
@@ -143,8 +143,8 @@ std::string without_spread(std::string_view cell) {
   return std::string(cell);
 }
 
-Rows select_rows(const Table& table, const std::vector<std::string>& conditions,
-                 std::vector<std::string>* notes) {
+RowNumbers select_rows(const Table& table, const std::vector<std::string>& conditions,
+                       std::vector<std::string>* notes) {
   // A row must meet one condition of each list.
   std::vector<std::vector<Condition>> lists;
   std::vector<std::string> labels;
@@ -160,7 +160,7 @@ Rows select_rows(const Table& table, const std::vector<std::string>& conditions,
     lists[list].push_back(condition);
     labels[list] += fmt::format("{}{}", labels[list].empty() ? "" : " or ", text);
   }
-  Rows rows(table.rows());
+  RowNumbers rows(table.rows());
   for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = row;
   for (std::size_t list = 0; list < lists.size(); ++list) {
     const Condition& first = lists[list][0];
@@ -168,7 +168,7 @@ Rows select_rows(const Table& table, const std::vector<std::string>& conditions,
       const NumericColumn read = read_column(table, first.column, rows);
       if (read.text_cells > 0) notes->push_back(read.text_note());
     }
-    Rows kept;
+    RowNumbers kept;
     std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), [&](std::size_t row) {
       return std::any_of(lists[list].begin(), lists[list].end(),
                          [&](const Condition& condition) { return condition.holds(table, row); });
@@ -199,7 +199,7 @@ std::string NumericColumn::text_note() const {
   return fmt::format("{}; {} taken as missing", first_text, counted(text_cells, "such cell"));
 }
 
-NumericColumn read_column(const Table& table, std::size_t column, const Rows& rows) {
+NumericColumn read_column(const Table& table, std::size_t column, const RowNumbers& rows) {
   const DecimalMark mark = mark_of(table, column);
   NumericColumn read;
   read.values.reserve(rows.size());

@@ -5,7 +5,7 @@
 /// Reading a table of runs, as a sweep writes it or a paper prints it.
 namespace genbound {
 
-using Rows = std::vector<std::size_t>;
+using RowNumbers = std::vector<std::size_t>;
 
 /// The cell without its spread: "0.783" of "0.783±0.005", "0.783 +/- 0.005" or "0.783 (0.005)".
 std::string without_spread(std::string_view cell);
@@ -13,8 +13,8 @@ std::string without_spread(std::string_view cell);
 /// The rows that meet the conditions, each a column, one of = != < <= > >=, and a value. Of several
 /// equalities on one column, any will do. It is an error if no row is left. `notes` hears of text
 /// in a column of numbers, which equals no number.
-Rows select_rows(const Table& table, const std::vector<std::string>& conditions,
-                 std::vector<std::string>* notes = nullptr);
+RowNumbers select_rows(const Table& table, const std::vector<std::string>& conditions,
+                       std::vector<std::string>* notes = nullptr);
 
 /// Why the column is no measure ("text" or "empty"); empty if most of its values are numbers.
 std::string why_not_numeric(const Table& table, std::size_t column);
@@ -28,6 +28,6 @@ struct NumericColumn {
 
   std::string text_note() const;
 };
-NumericColumn read_column(const Table& table, std::size_t column, const Rows& rows);
+NumericColumn read_column(const Table& table, std::size_t column, const RowNumbers& rows);
 
 }  // namespace genbound

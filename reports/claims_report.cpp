@@ -91,7 +91,7 @@ std::string search_summary(const Json& result) {
   return markup;
 }
 
-std::string page(const Json& result, const std::vector<std::string>& figures) {
+std::string claims_page(const Json& result, const std::vector<std::string>& figures) {
   const Json& claims = result.at("claims");
   const bool search = result.at("kind") == "falsify";
   std::string body;
@@ -122,7 +122,7 @@ ReportContent claims_report(const Json& result) {
   content.page = [&result, owners](const std::vector<std::string>& figures) {
     std::vector<std::string> by_claim(result["claims"].size());
     for (std::size_t f = 0; f < figures.size(); ++f) by_claim[owners[f]] += figures[f];
-    return page(result, by_claim);
+    return claims_page(result, by_claim);
   };
   return content;
 }

@@ -104,7 +104,7 @@ std::string axes_markup(const Json& result) {
          html::table(rows);
 }
 
-std::vector<Figure> figures_of(const Json& result) {
+std::vector<Figure> correlation_figures(const Json& result) {
   std::vector<Panel> panels;
   for (const Json& plot : result.at("scatter")) {
     const Json& scores = result.at("measures").at(plot.at("measure").get<std::string>());
@@ -127,7 +127,7 @@ std::vector<Figure> figures_of(const Json& result) {
                   std::move(panels));
 }
 
-std::string measures_csv(const Json& result) {
+std::string scores_csv(const Json& result) {
   Json records = Json::array();
   for (const auto& measure : result.at("measures").items()) {
     Json record{{"measure", measure.key()}};
@@ -140,7 +140,7 @@ std::string measures_csv(const Json& result) {
   return scalars_csv(records);
 }
 
-std::string page(const Json& result, const std::vector<std::string>& figures) {
+std::string correlation_page(const Json& result, const std::vector<std::string>& figures) {
   std::string body =
       tag("p", escape(correlation_summary(result)), "notice") + scores_markup(result);
   for (const std::string& note : correlation_notes(result)) body += tag("p", escape(note), "quiet");
@@ -228,9 +228,9 @@ std::vector<std::string> correlation_notes(const Json& result) {
 }
 
 ReportContent correlation_report(const Json& result) {
-  return {{{"measures.csv", measures_csv(result)}},
-          figures_of(result),
-          [&result](const auto& figures) { return page(result, figures); }};
+  return {{{"measures.csv", scores_csv(result)}},
+          correlation_figures(result),
+          [&result](const auto& figures) { return correlation_page(result, figures); }};
 }
 
 }  // namespace genbound

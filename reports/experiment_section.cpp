@@ -31,14 +31,17 @@ std::string setting_text(const Json& value) {
   return value.is_number() ? exact_text(value.get<double>()) : value.get<std::string>();
 }
 
-std::vector<std::string> setting_values(const std::vector<const Json*>& runs, const std::string& name) {
+std::vector<std::string> setting_values(const std::vector<const Json*>& runs,
+                                        const std::string& name) {
   std::set<Json> distinct;
   for (const Json* run : runs) distinct.insert(run->at(name));
   std::vector<std::string> values(distinct.size());
   std::transform(distinct.begin(), distinct.end(), values.begin(), setting_text);
   // Shorter names first, so that resnet8 comes before resnet20.
   if (distinct.begin()->is_string()) {
-    std::stable_sort(values.begin(), values.end(), [](const std::string& a, const std::string& b) { return a.size() < b.size(); });
+    std::stable_sort(values.begin(), values.end(), [](const std::string& a, const std::string& b) {
+      return a.size() < b.size();
+    });
   }
   return values;
 }
@@ -63,7 +66,8 @@ std::string scale_text(const Json& result) {
   };
   const auto images = [&](const Json& run) -> double {
     const std::string dataset = run.at("dataset");
-    return run.at("train-size") > 0 ? run["train-size"] : result.at("datasets").at(dataset).at("train_images");
+    return run.at("train-size") > 0 ? run["train-size"]
+                                    : result.at("datasets").at(dataset).at("train_images");
   };
   std::vector<std::string> parts{
       fmt::format("{} on {}", join(setting_values(runs, "model"), ", "),
@@ -73,10 +77,12 @@ std::string scale_text(const Json& result) {
       fmt::format("augmentation {}", join(setting_values(runs, "augment"), " and ")),
       counted(setting_values(runs, "seed").size(), "seed")};
   if (runs[0]->value("test-size", 0) > 0) {
-    parts.push_back(range([](const Json& run) -> double { return run.at("test-size"); }, "test image"));
+    parts.push_back(
+        range([](const Json& run) -> double { return run.at("test-size"); }, "test image"));
   }
   if (runs[0]->contains("noise-repeats")) {
-    parts.push_back(range([](const Json& run) -> double { return run.at("noise-repeats"); }, "noise run"));
+    parts.push_back(
+        range([](const Json& run) -> double { return run.at("noise-repeats"); }, "noise run"));
   }
   return join(parts, "; ");
 }
@@ -84,16 +90,21 @@ std::string scale_text(const Json& result) {
 std::string experiment_opening(const Json& result) {
   std::string markup;
   for (const Json& warning : result.at("warnings")) {
-    markup += tag("p", fmt::format("Runs {}.", escape(warning.get<std::string>())), "notice vacuous");
+    markup +=
+        tag("p", fmt::format("Runs {}.", escape(warning.get<std::string>())), "notice vacuous");
   }
-  std::vector<std::string> lines{fmt::format("<b>This run:</b> {}; {}.", counted(result.at("runs").size(), "run"), escape(scale_text(result)))};
+  std::vector<std::string> lines{fmt::format("<b>This run:</b> {}; {}.",
+                                             counted(result.at("runs").size(), "run"),
+                                             escape(scale_text(result)))};
   if (!result.at("overrides").empty()) {
-    lines.push_back(fmt::format("<b>Set on the command line:</b> {}.", listed(result["overrides"])));
+    lines.push_back(
+        fmt::format("<b>Set on the command line:</b> {}.", listed(result["overrides"])));
   }
   const Json& paper = result.at("paper");
   if (!text(paper, "scale").empty()) {
     const std::string source = text(paper, "source");
-    lines.push_back(fmt::format("<b>{}:</b> {}.", source.empty() ? "The paper" : source, text(paper, "scale")));
+    lines.push_back(
+        fmt::format("<b>{}:</b> {}.", source.empty() ? "The paper" : source, text(paper, "scale")));
   }
   markup += tag("p", join(lines, "<br>"), "notice");
   return text(result, "note").empty() ? markup : markup + tag("p", text(result, "note"));
@@ -108,7 +119,8 @@ std::string experiment_closing(const Json& result, const std::vector<std::string
   for (const Json& run : result.at("runs")) {
     std::vector<std::string>& row = rows.emplace_back();
     for (const std::string& name : varying) row.push_back(escape(setting_text(run.at(name))));
-    row.push_back(text(run, "status") + (run.contains("failure") ? tag("small", text(run, "failure")) : ""));
+    row.push_back(text(run, "status") +
+                  (run.contains("failure") ? tag("small", text(run, "failure")) : ""));
     for (const std::string& field : fields) {
       const double value = get_number(run, field);
       row.push_back(std::isnan(value) ? "–" : brief(value));
@@ -117,12 +129,15 @@ std::string experiment_closing(const Json& result, const std::vector<std::string
   std::vector<std::string> fixed;
   for (const std::string name : result.at("settings")) {
     const std::vector<std::string> values = setting_values(all_runs(result), name);
-    if (values.size() == 1 && !values[0].empty()) fixed.push_back(escape(fmt::format("{}={}", name, values[0])));
+    if (values.size() == 1 && !values[0].empty())
+      fixed.push_back(escape(fmt::format("{}={}", name, values[0])));
   }
   return tag("h2", "The runs") +
          tag("details", tag("summary", "Each run; runs.csv has more columns") + html::table(rows)) +
-         tag("p", fmt::format("In all of them: {}. Trained on: {}.", join(fixed, ", "),
-                              result.at("trained_on").empty() ? "nothing yet" : listed(result["trained_on"])),
+         tag("p",
+             fmt::format(
+                 "In all of them: {}. Trained on: {}.", join(fixed, ", "),
+                 result.at("trained_on").empty() ? "nothing yet" : listed(result["trained_on"])),
              "quiet") +
          html::about_run(result);
 }

@@ -10,7 +10,8 @@ namespace genbound {
 /// A setting's value, as plain text.
 std::string setting_text(const Json& value);
 /// The distinct values of a setting in these runs, in order.
-std::vector<std::string> setting_values(const std::vector<const Json*>& runs, const std::string& name);
+std::vector<std::string> setting_values(const std::vector<const Json*>& runs,
+                                        const std::string& name);
 /// The runs of a group or a cell.
 std::vector<const Json*> members_of(const Json& result, const Json& part);
 

@@ -26,7 +26,7 @@ std::string one_line(std::string_view text) {
 
 /// In single quotes gnuplot expands no backquote, macro or escape. Only the quote itself needs
 /// care, and a typographic one needs none.
-std::string quoted(std::string_view text) {
+std::string gnuplot_text(std::string_view text) {
   return fmt::format("'{}'", replace_all(one_line(text), "'", "’"));
 }
 
@@ -46,7 +46,8 @@ Scale y_scale(const Panel& panel) {
       ends.insert({point.lo, point.hi});
     }
   }
-  const bool logarithmic = panel.x != Panel::X::scatter && *values.begin() > 0 && *values.rbegin() > 20 * *values.begin();
+  const bool logarithmic = panel.x != Panel::X::scatter && *values.begin() > 0 &&
+                           *values.rbegin() > 20 * *values.begin();
   const auto place = [&](double y) { return logarithmic ? std::log10(y) : y; };
   double lo = place(*values.begin());
   double hi = place(*values.rbegin());
@@ -76,10 +77,12 @@ std::string scatter_axis(double lo, double hi) {
   if (lo > 0 && hi > 100 * lo) {
     const double pad = std::pow(hi / lo, 0.05);
     const double decades = std::ceil(std::log10(hi / lo) / 5);
-    return fmt::format("set logscale x\nset xrange [{:e}:{:e}]\nset xtics {:e}\n", lo / pad, hi * pad, std::pow(10, decades));
+    return fmt::format("set logscale x\nset xrange [{:e}:{:e}]\nset xtics {:e}\n", lo / pad,
+                       hi * pad, std::pow(10, decades));
   }
   const double pad = 0.05 * (hi - lo);
-  return fmt::format("set xrange [{:e}:{:e}]\nset xtics {:e}\n", lo - pad, hi + pad, tic_spacing(hi - lo));
+  return fmt::format("set xrange [{:e}:{:e}]\nset xtics {:e}\n", lo - pad, hi + pad,
+                     tic_spacing(hi - lo));
 }
 
 std::string x_axis(const Panel& panel) {
@@ -90,11 +93,11 @@ std::string x_axis(const Panel& panel) {
   const double lo = *xs.begin();
   const double hi = *xs.rbegin();
   if (panel.x == Panel::X::scatter && hi > lo + 1e-5 * std::abs(hi)) {
-    return fmt::format("{}set xlabel {}\n", scatter_axis(lo, hi), quoted(panel.x_label));
+    return fmt::format("{}set xlabel {}\n", scatter_axis(lo, hi), gnuplot_text(panel.x_label));
   }
   if (panel.x == Panel::X::continuous && lo < hi) {
     return fmt::format("set xrange [{:e}:{:e}]\nset xtics {:e}\nset xlabel {}\n", lo, hi,
-                       tic_spacing(hi - lo), quoted(panel.x_label));
+                       tic_spacing(hi - lo), gnuplot_text(panel.x_label));
   }
   const bool separate = panel.x == Panel::X::cases || panel.x == Panel::X::scatter || lo == hi;
   // The scale is the one that keeps the closest two tics furthest apart.
@@ -114,7 +117,8 @@ std::string x_axis(const Panel& panel) {
   }
   return fmt::format("{}set xrange [{:e}:{:e}]\nset xtics ({})\nset xlabel {}\n",
                      logarithmic ? "set logscale x\n" : "", logarithmic ? lo / pad : lo - pad,
-                     logarithmic ? hi * pad : hi + pad, join(tics, ", "), quoted(panel.x_label));
+                     logarithmic ? hi * pad : hi + pad, join(tics, ", "),
+                     gnuplot_text(panel.x_label));
 }
 
 /// A long title breaks at a comma. Only double quotes can hold a line end.
@@ -122,9 +126,9 @@ std::string title_of(const Panel& panel) {
   constexpr std::size_t width = 46;
   const auto cut =
       display_width(panel.title) > width ? panel.title.rfind(", ", width) : std::string::npos;
-  if (cut == std::string::npos) return quoted(shorten(panel.title, width));
-  return fmt::format(R"({}."\n".{})", quoted(panel.title.substr(0, cut + 1)),
-                     quoted(shorten(panel.title.substr(cut + 2), width)));
+  if (cut == std::string::npos) return gnuplot_text(shorten(panel.title, width));
+  return fmt::format(R"({}."\n".{})", gnuplot_text(panel.title.substr(0, cut + 1)),
+                     gnuplot_text(shorten(panel.title.substr(cut + 2), width)));
 }
 
 std::string panel_script(const Figure& figure, const Panel& panel, std::size_t& block) {
@@ -136,8 +140,8 @@ std::string panel_script(const Figure& figure, const Panel& panel, std::size_t& 
   for (const Series& series : panel.series) {
     const std::string source = fmt::format("'{}.dat' index {}", figure.name, block++);
     const std::string_view style = styles.at(static_cast<std::size_t>(series.style));
-    const bool joined = panel.x != Panel::X::cases && panel.x != Panel::X::scatter && series.style < Series::Style::limit &&
-                        series.points.size() > 1;
+    const bool joined = panel.x != Panel::X::cases && panel.x != Panel::X::scatter &&
+                        series.style < Series::Style::limit && series.points.size() > 1;
     const char* with = !joined                           ? "points"
                        : panel.x == Panel::X::continuous ? "lines"
                                                          : "linespoints";
@@ -148,7 +152,7 @@ std::string panel_script(const Figure& figure, const Panel& panel, std::size_t& 
                       source, y.lo, y.lo, style));
     }
     plots.push_back(fmt::format("{} using 1:2 with {} {} lw 1.6 ps 0.9 title {}", source, with,
-                                style, quoted(series.label)));
+                                style, gnuplot_text(series.label)));
   }
   return script + "plot " + join(plots, ", \\\n     ") + '\n';
 }
@@ -214,8 +218,9 @@ set multiplot layout {rows},{columns}
 unset output
 }}
 )",
-                     fmt::arg("name", figure.name), fmt::arg("y_label", quoted(figure.y_label)),
-                     fmt::arg("width", width), fmt::arg("height", height), fmt::arg("rows", rows),
+                     fmt::arg("name", figure.name),
+                     fmt::arg("y_label", gnuplot_text(figure.y_label)), fmt::arg("width", width),
+                     fmt::arg("height", height), fmt::arg("rows", rows),
                      fmt::arg("columns", columns), fmt::arg("panels", panels));
 }
 

@@ -36,7 +36,7 @@ std::string table_of(const Json& records, const std::vector<std::string>& keys) 
   return html::table(rows);
 }
 
-std::string page(const Json& result, const std::vector<std::string>& figures) {
+std::string ref_page(const Json& result, const std::vector<std::string>& figures) {
   std::string body = tag("p", text(result, "finding"), "notice");
   if (result.contains("ranking")) body += tag("p", text(result["ranking"], "finding"));
   if (result.contains("logs")) {
@@ -61,7 +61,7 @@ ReportContent ref_report(const Json& result) {
   const std::string key = result.contains("logs") ? "logs" : "candidates";
   return {{{key + ".csv", scalars_csv(result.at(key))}},
           figures_of(result),
-          [&result](const auto& figures) { return page(result, figures); }};
+          [&result](const auto& figures) { return ref_page(result, figures); }};
 }
 
 }  // namespace genbound

@@ -11,7 +11,7 @@ namespace {
 using html::tag;
 using html::text;
 
-std::string page(const Json& result) {
+std::string simulation_page(const Json& result) {
   std::vector<std::vector<std::string>> rows{{"quantity", "mean", "standard error", "meaning"}};
   for (const auto& item : result.at("quantities").items()) {
     const Json& quantity = item.value();
@@ -34,7 +34,7 @@ std::string page(const Json& result) {
 ReportContent simulation_report(const Json& result) {
   return {{{"quantities.csv", quantities_csv(result.at("quantities"))}},
           {},
-          [&result](const auto&) { return page(result); }};
+          [&result](const auto&) { return simulation_page(result); }};
 }
 
 }  // namespace genbound

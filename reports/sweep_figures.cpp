@@ -11,14 +11,14 @@
 namespace genbound {
 namespace {
 
-constexpr std::array styles{Series::Style::first, Series::Style::second, Series::Style::third,
-                            Series::Style::reference, Series::Style::event};
+constexpr std::array marks{Series::Style::first, Series::Style::second, Series::Style::third,
+                           Series::Style::reference, Series::Style::event};
 
 /// The first setting that varies among the runs and has a marker for each value; or none.
 std::string marked_setting(const Json& result, const std::vector<const Json*>& runs) {
   for (const std::string name : result.at("varying")) {
     const std::size_t values = setting_values(runs, name).size();
-    if (name != "seed" && values > 1 && values <= styles.size()) return name;
+    if (name != "seed" && values > 1 && values <= marks.size()) return name;
   }
   return "";
 }
@@ -27,7 +27,8 @@ std::string pearson_text(const Json& result, const Json& group, const std::strin
                          const std::string& target) {
   for (const Json& row : result.at("correlations")) {
     if (row.at("group") == group.at("name") && row.at("subset") == "all" &&
-        row.at("target") == target && row.at("measure") == measure && row.at("pearson").is_number()) {
+        row.at("target") == target && row.at("measure") == measure &&
+        row.at("pearson").is_number()) {
       return fmt::format("r = {:.3f}", row["pearson"].get<double>());
     }
   }
@@ -43,13 +44,15 @@ Panel scatter(const Json& result, const Json& group, const std::string& measure,
   Panel panel{.title = result.at("groups").size() > 1 ? fmt::format("{}: {}", name, r) : r,
               .x_label = measure_label(measure),
               .x = Panel::X::scatter};
-  for (const std::string& value : marked.empty() ? std::vector<std::string>(1) : setting_values(runs, marked)) {
+  for (const std::string& value :
+       marked.empty() ? std::vector<std::string>(1) : setting_values(runs, marked)) {
     Series series{marked.empty() || marked == "model" ? value : fmt::format("{} {}", marked, value),
-                  styles.at(panel.series.size())};
+                  marks.at(panel.series.size())};
     for (const Json* run : runs) {
       const double x = get_number(*run, measure);
       const double y = get_number(*run, target);
-      if (!std::isfinite(x + y) || (!marked.empty() && setting_text(run->at(marked)) != value)) continue;
+      if (!std::isfinite(x + y) || (!marked.empty() && setting_text(run->at(marked)) != value))
+        continue;
       series.points.push_back({x, y, y, y});
     }
     panel.series.push_back(std::move(series));
@@ -58,8 +61,8 @@ Panel scatter(const Json& result, const Json& group, const std::string& measure,
   return panel;
 }
 
-std::vector<Figure> scatters(const Json& result, const std::string& target, const std::string& words,
-                             const std::vector<std::string>& measures) {
+std::vector<Figure> scatters(const Json& result, const std::string& target,
+                             const std::string& words, const std::vector<std::string>& measures) {
   std::vector<Panel> panels;
   for (const Json& group : result.at("groups")) {
     for (const std::string& measure : measures) {
@@ -68,7 +71,9 @@ std::vector<Figure> scatters(const Json& result, const std::string& target, cons
     }
   }
   const std::string caption = fmt::format(
-      "A point for each run. Pearson's r is over the configurations' means, even where an axis is logarithmic. Scale: {}.", scale_text(result));
+      "A point for each run. Pearson's r is over the configurations' means, even where an axis is "
+      "logarithmic. Scale: {}.",
+      scale_text(result));
   return paginate({replace_all(target, "_", "-"), caption, words, {}, 400}, std::move(panels));
 }
 
@@ -95,7 +100,8 @@ std::vector<Figure> sweep_figures(const Json& result) {
   std::vector<Figure> figures =
       scatters(result, "test_accuracy", "test accuracy",
                {"ref", "train_loss", "ref_no_noise_eval_init", "ref_no_noise_batch_init"});
-  for (Figure& figure : scatters(result, "accuracy_gap", "training − test accuracy", {"ref", "train_loss"})) {
+  for (Figure& figure :
+       scatters(result, "accuracy_gap", "training − test accuracy", {"ref", "train_loss"})) {
     figures.push_back(std::move(figure));
   }
   return figures;

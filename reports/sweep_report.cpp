@@ -22,10 +22,14 @@ std::string signed_text(const Json& value) {
 
 /// With its interval under it; the reason for a dash is its tooltip.
 std::string score(const Json& row, const std::string& key) {
-  if (!row.at(key).is_number()) return fmt::format(R"(<span title="{}">–</span>)", text(row, key + "_reason"));
+  if (!row.at(key).is_number())
+    return fmt::format(R"(<span title="{}">–</span>)", text(row, key + "_reason"));
   const Json& ends = row.at(key + "_interval");
   if (ends.at(0).is_null()) return signed_text(row[key]);
-  return tag("span", fmt::format("{}<small>{} to {}</small>", signed_text(row[key]), signed_text(ends.at(0)), signed_text(ends.at(1))), "number");
+  return tag("span",
+             fmt::format("{}<small>{} to {}</small>", signed_text(row[key]),
+                         signed_text(ends.at(0)), signed_text(ends.at(1))),
+             "number");
 }
 
 /// The correlations with one target in one subset of the runs, by measure and then by group. Those
@@ -34,7 +38,8 @@ std::vector<std::vector<const Json*>> lines_of(const Json& result, const std::st
                                                const std::string& subset) {
   const Json& varying = result.at("varying");
   const bool one_kind = std::find(varying.begin(), varying.end(), "initial-loss") == varying.end();
-  const std::string repeated = fmt::format("_{}_init", text(result.at("runs").at(0), "initial-loss"));
+  const std::string repeated =
+      fmt::format("_{}_init", text(result.at("runs").at(0), "initial-loss"));
   std::vector<std::vector<const Json*>> lines;
   std::map<std::string, std::size_t> places;
   for (const Json& row : result.at("correlations")) {
@@ -53,13 +58,16 @@ std::string label_of(const Json& row) {
 }
 
 std::string one_group_table(const std::vector<std::vector<const Json*>>& lines) {
-  Rows rows{{"measure", "n", "Pearson", "the paper", "given the training loss", "Spearman", "Kendall"}};
+  Rows rows{
+      {"measure", "n", "Pearson", "the paper", "given the training loss", "Spearman", "Kendall"}};
   bool any_paper = false;
   for (const auto& line : lines) {
     const Json& row = *line.at(0);
     any_paper = any_paper || row.contains("paper_pearson");
     rows.push_back({label_of(row), text(row, "n"), score(row, "pearson"),
-                    row.contains("paper_pearson") ? tag("span", signed_text(row["paper_pearson"]), "paper") : "",
+                    row.contains("paper_pearson")
+                        ? tag("span", signed_text(row["paper_pearson"]), "paper")
+                        : "",
                     score(row, "partial"), score(row, "spearman"), score(row, "kendall")});
   }
   if (!any_paper) {
@@ -80,7 +88,8 @@ std::string groups_table(const std::vector<std::vector<const Json*>>& lines) {
     for (std::size_t g = 0; g < line.size(); ++g) {
       const Json& row = *line[g];
       std::string cell = score(row, "pearson");
-      if (row.at("n") != lines[0].at(g)->at("n")) cell += fmt::format("<small>n = {}</small>", text(row, "n"));
+      if (row.at("n") != lines[0].at(g)->at("n"))
+        cell += fmt::format("<small>n = {}</small>", text(row, "n"));
       if (row.contains("paper_pearson")) {
         cell += tag("small", fmt::format("paper {}", signed_text(row["paper_pearson"])), "paper");
       }
@@ -102,15 +111,26 @@ std::string correlation_tables(const Json& result, const std::string& target) {
   const std::string least = brief(get_number(result, "least_accuracy"));
   const std::string all = table(lines_of(result, target, "all"));
   if (kept == 0) {
-    return all + tag("p", fmt::format("No run reaches {} test accuracy, so the REF paper's authors would keep none.", least), "quiet");
+    return all +
+           tag("p",
+               fmt::format(
+                   "No run reaches {} test accuracy, so the REF paper's authors would keep none.",
+                   least),
+               "quiet");
   }
-  if (left_out == 0) return all + tag("p", fmt::format("No run's test accuracy is under {}.", least), "quiet");
-  return all + tag("details", tag("summary", fmt::format("Without the {} under {} test accuracy, as the REF paper's authors do", counted(left_out, "run"), least)) +
-                                  table(lines_of(result, target, "accurate")));
+  if (left_out == 0)
+    return all + tag("p", fmt::format("No run's test accuracy is under {}.", least), "quiet");
+  return all +
+         tag("details",
+             tag("summary",
+                 fmt::format("Without the {} under {} test accuracy, as the REF paper's authors do",
+                             counted(left_out, "run"), least)) +
+                 table(lines_of(result, target, "accurate")));
 }
 
 std::string groups_section(const Json& result) {
-  Rows rows{{"group", "runs done", "mean test accuracy", "mean training loss", "mean loss on random labels", "memorised them"}};
+  Rows rows{{"group", "runs done", "mean test accuracy", "mean training loss",
+             "mean loss on random labels", "memorised them"}};
   std::size_t memorised = 0;
   for (const Json& group : result.at("groups")) {
     const Json& paper = group.at("paper");
@@ -119,16 +139,21 @@ std::string groups_section(const Json& result) {
       name += tag("small", fmt::format("beside the paper's {}", text(paper, "group")), "paper");
     }
     std::string loss = html::estimate(group, "mean_train_loss");
-    if (paper.contains("mean_train_loss")) loss += tag("small", fmt::format("paper {}", text(paper, "mean_train_loss")), "paper");
+    if (paper.contains("mean_train_loss"))
+      loss += tag("small", fmt::format("paper {}", text(paper, "mean_train_loss")), "paper");
     rows.push_back({name, text(group, "done"), html::estimate(group, "mean_test_accuracy"), loss,
                     html::estimate(group, "mean_noise_loss"), text(group, "noise_memorised")});
     memorised += group.at("noise_memorised").get<std::size_t>();
   }
-  const std::string warning = memorised == 0 ? "" : tag("p", "Where the runs on random labels memorised them, REF is a ratio of two vanishing numbers.", "notice vacuous");
+  const std::string warning = memorised == 0 ? ""
+                                             : tag("p",
+                                                   "Where the runs on random labels memorised "
+                                                   "them, REF is a ratio of two vanishing numbers.",
+                                                   "notice vacuous");
   return html::table(rows) + warning;
 }
 
-std::string page(const Json& result, const std::vector<std::string>& figures) {
+std::string sweep_page(const Json& result, const std::vector<std::string>& figures) {
   const char* method =
       "Each of the n points is a configuration's mean over its seeds. Under each score is its 95% "
       "bootstrap interval, from resampling whole configurations; with fewer than about ten it is "
@@ -142,16 +167,19 @@ std::string page(const Json& result, const std::vector<std::string>& figures) {
           tag("h2", "Correlation with test accuracy") + tag("p", method, "quiet") +
           correlation_tables(result, "test_accuracy") +
           tag("h2", "Correlation with the gap, training less test accuracy") +
-          correlation_tables(result, "accuracy_gap") + (few ? "" : tag("h2", "Each group") + join(figures, "")) +
-          experiment_closing(result, {"train_loss", "noise_loss", "ref", "train_accuracy", "test_accuracy"}));
+          correlation_tables(result, "accuracy_gap") +
+          (few ? "" : tag("h2", "Each group") + join(figures, "")) +
+          experiment_closing(
+              result, {"train_loss", "noise_loss", "ref", "train_accuracy", "test_accuracy"}));
 }
 
 }  // namespace
 
 ReportContent sweep_report(const Json& result) {
-  return {{{"correlations.csv", scalars_csv(result.at("correlations"))}},
-          sweep_figures(result),
-          [&result](const std::vector<std::string>& figures) { return page(result, figures); }};
+  return {
+      {{"correlations.csv", scalars_csv(result.at("correlations"))}},
+      sweep_figures(result),
+      [&result](const std::vector<std::string>& figures) { return sweep_page(result, figures); }};
 }
 
 }  // namespace genbound

@@ -28,7 +28,7 @@ std::string ref_section(const Json& result) {
              "quiet");
 }
 
-std::string page(const Json& result, const std::vector<std::string>& figures) {
+std::string training_page(const Json& result, const std::vector<std::string>& figures) {
   const char* notice = result.at("status") == "diverged"                 ? "notice violated"
                        : result.value("noise_memorised", Json()) == true ? "notice vacuous"
                                                                          : "notice";
@@ -58,7 +58,7 @@ std::string curves_csv(const Json& curves) {
 ReportContent training_report(const Json& result) {
   ReportContent content{{{"curves.csv", curves_csv(result.at("curves"))}},
                         fitting_figures({curves_panel(result["curves"], "", "epoch")}),
-                        [&result](const auto& figures) { return page(result, figures); }};
+                        [&result](const auto& figures) { return training_page(result, figures); }};
   for (Figure& figure : content.figures) {
     figure.caption =
         "The mean loss of each epoch's steps, with any augmentation and dropout. The tables' "

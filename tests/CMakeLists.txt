@@ -13,8 +13,17 @@ find_package(Catch2 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp theory/*.cpp io/*.cpp sim/*.cpp check/*.cpp measure/*.cpp
   deep/*.cpp reports/*.cpp cli/*.cpp)
 add_executable(genbound_tests ${sources})
+set_target_properties(genbound_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source ${sources})
+  if(source MATCHES "/(deep|cli|check|sim)/[^/]*$")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+  elseif(NOT source MATCHES "/main.cpp$")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP rest)
+  endif()
+endforeach()
 # The fuzzers' entry points are compiled here too, so that they cannot rot.
 add_library(genbound_fuzz_targets OBJECT ${fuzzers})
+set_target_properties(genbound_fuzz_targets PROPERTIES UNITY_BUILD OFF)
 foreach(target genbound_tests genbound_fuzz_targets)
   target_link_libraries(${target} PRIVATE genbound::check genbound::deep genbound::measure genbound::reports
     Catch2::Catch2)

@@ -3,8 +3,9 @@ find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-genbound_library(deep_cpu ${sources})
+genbound_library(deep_cpu
+  conv_norm.cpp convolution.cpp cpu.cpp head.cpp maps.cpp matrix.cpp memory.cpp onednn.cpp
+  parallel.cpp unfolded.cpp winograd.cpp)
 target_include_directories(genbound_deep_cpu SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_link_libraries(genbound_deep_cpu PUBLIC genbound::io PRIVATE ${DNNL_LIBRARY} Threads::Threads)
 # Wide vectors pass only between inlined functions, so their calling convention does not matter.

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr ImageShape shape{32, 32, 3};
+constexpr ImageShape cifar_shape{32, 32, 3};
 constexpr std::size_t official_train = 50'000;
 constexpr std::size_t official_test = 10'000;
 
@@ -24,7 +24,7 @@ const Cifar& other_than(const Cifar& cifar) {
 }
 
 std::size_t record_size(const Cifar& cifar) {
-  return cifar.label_bytes + shape.size();
+  return cifar.label_bytes + cifar_shape.size();
 }
 
 int label_of(std::string_view bytes, const Cifar& cifar, std::size_t record) {
@@ -193,12 +193,13 @@ const std::array<Cifar, 2>& cifar_sets() {
 Images parse_cifar(std::string_view bytes, const Cifar& cifar, const std::string& source) {
   if (!is_whole(bytes, cifar)) explain_fault(bytes, cifar, source);
   const std::size_t count = bytes.size() / record_size(cifar);
-  const std::size_t plane = shape.size() / 3;
-  Images images{std::vector<std::uint8_t>(count * shape.size()), std::vector<std::int32_t>(count)};
+  const std::size_t plane = cifar_shape.size() / 3;
+  Images images{std::vector<std::uint8_t>(count * cifar_shape.size()),
+                std::vector<std::int32_t>(count)};
   for (std::size_t record = 0; record < count; ++record) {
     images.labels[record] = label_of(bytes, cifar, record);
     const char* planes = &bytes[record * record_size(cifar) + cifar.label_bytes];
-    std::uint8_t* pixels = &images.pixels[record * shape.size()];
+    std::uint8_t* pixels = &images.pixels[record * cifar_shape.size()];
     for (std::size_t channel = 0; channel < 3; ++channel) {
       for (std::size_t i = 0; i < plane; ++i) pixels[3 * i + channel] = planes[channel * plane + i];
     }
@@ -211,7 +212,7 @@ ImageSet read_cifar(const Cifar& cifar, const fs::path& path) {
     fail("{} does not exist; {}", path.string(), fetch_advice(cifar));
   }
   ImageSet set{.name = cifar.name,
-               .shape = shape,
+               .shape = cifar_shape,
                .classes = cifar.classes,
                .mean = cifar.mean,
                .deviation = cifar.deviation};

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr ImageShape shape{28, 28, 1};
+constexpr ImageShape fashion_shape{28, 28, 1};
 constexpr int classes = 10;
 constexpr const char* train_images = "train-images-idx3-ubyte";
 constexpr const char* test_images = "t10k-images-idx3-ubyte";
@@ -47,9 +47,9 @@ Images read_pair(const fs::path& folder, const std::string& name) {
   const std::string label_bytes = read_inflated(labels_file);
   const IdxArray pixels = parse_idx(image_bytes, 3, images_file);
   const IdxArray labels = parse_idx(label_bytes, 1, labels_file);
-  if (pixels.sizes[1] != shape.height || pixels.sizes[2] != shape.width) {
+  if (pixels.sizes[1] != fashion_shape.height || pixels.sizes[2] != fashion_shape.width) {
     fail("{} has images of {}x{} pixels, and Fashion-MNIST's are {}x{}", images_file,
-         pixels.sizes[2], pixels.sizes[1], shape.width, shape.height);
+         pixels.sizes[2], pixels.sizes[1], fashion_shape.width, fashion_shape.height);
   }
   if (pixels.sizes[0] != labels.sizes[0]) {
     fail("{} has {}, but {} has {}", images_file, counted(pixels.sizes[0], "image"), labels_file,
@@ -96,7 +96,7 @@ IdxArray parse_idx(std::string_view bytes, int dimensions, const std::string& so
 ImageSet read_fashion_mnist(const fs::path& path) {
   const fs::path folder = locate(path);
   ImageSet set{.name = "fashion-mnist",
-               .shape = shape,
+               .shape = fashion_shape,
                .classes = classes,
                .train = read_pair(folder, train_images)};
   if (find_file(folder, test_images).empty()) {

@@ -10,7 +10,6 @@
 namespace genbound::deep {
 namespace {
 
-
 const Tensor* find_tensor(const TensorFile& file, const std::string& name) {
   const auto found = std::find_if(file.tensors.begin(), file.tensors.end(), [&](const Tensor& t) {
     return plain_name(t.name) == name && !t.shape.empty();

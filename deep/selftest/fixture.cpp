@@ -4,15 +4,15 @@
 
 namespace genbound::deep {
 
-void* Fixture::map(std::size_t size, Role role, float lo) {
+void* Fixture::map(std::size_t size, Holds role, float lo) {
   return add(size, precision_ == Precision::bf16, role, lo);
 }
 
-float* Fixture::floats(std::size_t size, Role role, float lo) {
+float* Fixture::floats(std::size_t size, Holds role, float lo) {
   return static_cast<float*>(add(size, false, role, lo));
 }
 
-void* Fixture::add(std::size_t size, bool is_bf16, Role role, float lo) {
+void* Fixture::add(std::size_t size, bool is_bf16, Holds role, float lo) {
   std::vector<float> values(size);
   for (float& value : values) value = lo + static_cast<float>(2 * random_.uniform());
   void* device =
@@ -27,7 +27,7 @@ std::vector<Fixture::Contents> Fixture::run(const Program& program) {
   executable->run();
   std::vector<Contents> all;
   for (const auto& [device, size, is_bf16, role] : buffers_) {
-    if (role == Role::scratch) continue;
+    if (role == Holds::scratch) continue;
     if (is_bf16) {
       const auto halves = backend_->get(static_cast<const Bfloat16*>(device), size);
       all.push_back({role, std::vector<float>(halves.begin(), halves.end())});

@@ -10,9 +10,9 @@ namespace genbound::deep {
 class Fixture {
  public:
   /// A ReLU that rounding tips the other way moves a `gradient` by a whole element.
-  enum class Role { value, gradient, scratch };
+  enum class Holds { value, gradient, scratch };
   struct Contents {
-    Role role;
+    Holds role;
     std::vector<float> values;
   };
 
@@ -20,8 +20,8 @@ class Fixture {
       : backend_(device.open(options)), precision_(options.precision) {}
 
   /// Uniform from `lo` to `lo` + 2.
-  void* map(std::size_t size, Role role = Role::value, float lo = -1);
-  float* floats(std::size_t size, Role role = Role::value, float lo = -1);
+  void* map(std::size_t size, Holds role = Holds::value, float lo = -1);
+  float* floats(std::size_t size, Holds role = Holds::value, float lo = -1);
   /// Not compared.
   template <class T>
   T* holding(const std::vector<T>& values) {
@@ -43,9 +43,9 @@ class Fixture {
     void* device;
     std::size_t size;
     bool is_bf16;
-    Role role;
+    Holds role;
   };
-  void* add(std::size_t size, bool is_bf16, Role role, float lo);
+  void* add(std::size_t size, bool is_bf16, Holds role, float lo);
 
   std::unique_ptr<Backend> backend_;
   Precision precision_;

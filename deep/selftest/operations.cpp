@@ -7,7 +7,7 @@
 namespace genbound::deep {
 namespace {
 
-using Role = Fixture::Role;
+using Holds = Fixture::Holds;
 
 struct Case {
   std::string name;
@@ -27,12 +27,12 @@ ConvNorm convolution(Fixture& f, const ConvShape& shape, const void* x, bool has
           f.floats(channels),
           f.floats(channels),
           f.floats(channels),
-          f.floats(channels, Role::value, 1),
+          f.floats(channels, Holds::value, 1),
           statistics,
           has_shortcut ? f.map(size) : nullptr,
           relu,
-          f.map(size, Role::scratch),
-          f.floats(4 * channels, Role::scratch),
+          f.map(size, Holds::scratch),
+          f.floats(4 * channels, Holds::scratch),
           f.map(size)};
 }
 
@@ -42,17 +42,17 @@ ConvNormBackward backward(Fixture& f, const ConvNorm& forward, void* dy, void* d
           dy,
           dx,
           adds,
-          f.floats(forward.shape.filter_size(), Role::gradient),
-          f.floats(channels, Role::gradient),
-          f.floats(channels, Role::gradient)};
+          f.floats(forward.shape.filter_size(), Holds::gradient),
+          f.floats(channels, Holds::gradient),
+          f.floats(channels, Holds::gradient)};
 }
 
 Program one_layer(Fixture& f, const ConvShape& shape, bool has_dx) {
   const ConvNorm op =
       convolution(f, shape, f.map(shape.in.size()), has_dx, true, Statistics::tracked);
-  void* dy = f.map(shape.out().size(), has_dx ? Role::gradient : Role::scratch);
+  void* dy = f.map(shape.out().size(), has_dx ? Holds::gradient : Holds::scratch);
   return {op,
-          backward(f, op, dy, has_dx ? f.map(shape.in.size(), Role::gradient) : nullptr, false)};
+          backward(f, op, dy, has_dx ? f.map(shape.in.size(), Holds::gradient) : nullptr, false)};
 }
 
 /// Behind a 1×1 layer, since a backend may fuse a layer with its neighbour.
@@ -63,9 +63,9 @@ Program two_layers(Fixture& f, const ConvShape& shape) {
       convolution(f, before, f.map(before.in.size()), true, true, Statistics::tracked);
   const ConvNorm second =
       convolution(f, shape, first.y, false, shape.kernel == 3, Statistics::batch);
-  void* between = f.map(shape.in.size(), Role::gradient);
+  void* between = f.map(shape.in.size(), Holds::gradient);
   return {first, second,
-          backward(f, second, f.map(shape.out().size(), Role::scratch), between, true),
+          backward(f, second, f.map(shape.out().size(), Holds::scratch), between, true),
           backward(f, first, between, nullptr, false)};
 }
 
@@ -138,10 +138,10 @@ Program dense(Fixture& f) {
                  f.floats(outputs),
                  true,
                  f.floats(count * outputs)};
-  return {op, DenseBackward{op, f.floats(count * outputs, Role::scratch),
-                            f.floats(count * inputs, Role::gradient),
-                            f.floats(outputs * inputs, Role::gradient),
-                            f.floats(outputs, Role::gradient)}};
+  return {op, DenseBackward{op, f.floats(count * outputs, Holds::scratch),
+                            f.floats(count * inputs, Holds::gradient),
+                            f.floats(outputs * inputs, Holds::gradient),
+                            f.floats(outputs, Holds::gradient)}};
 }
 
 Program loss(Fixture& f, LossKind kind) {
@@ -164,7 +164,7 @@ Program two_updates(Fixture& f, Optimizer optimizer) {
                   f.floats(size),
                   f.floats(size),
                   f.floats(size),
-                  f.floats(size, Role::value, 0.1F)};
+                  f.floats(size, Holds::value, 0.1F)};
   return {op, Advance{4, cursor}, op};
 }
 
@@ -212,7 +212,7 @@ void check_operations(Device& device, Precision precision, Extent extent,
       Check worst{check_name(test.name, {precision, kernels}), 0, for_values};
       for (std::size_t b = 0; b < got.size() && !std::isnan(worst.error); ++b) {
         const double error = relative_error(got[b].values, expected[b].values);
-        const double tolerance = got[b].role == Role::value ? for_values : for_gradients;
+        const double tolerance = got[b].role == Holds::value ? for_values : for_gradients;
         if (!(error / tolerance <= worst.error / worst.tolerance))
           worst = {worst.name, error, tolerance};
       }

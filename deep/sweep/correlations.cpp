@@ -71,7 +71,9 @@ using Resamples = std::vector<Multiplicities>;
 void put_score(Json& row, const std::string& name, const Resamples& resamples, Fewest fewest,
                const std::function<double(const Multiplicities&)>& score, const char* otherwise) {
   const std::size_t points = resamples.at(0).size();
-  const auto needs = [](std::size_t count) { return fmt::format("it needs {} configurations or more", count); };
+  const auto needs = [](std::size_t count) {
+    return fmt::format("it needs {} configurations or more", count);
+  };
   const bool enough = points >= fewest.for_score;
   const double value = enough ? score(Multiplicities(points, 1)) : undefined;
   put_number(row, name, value, enough ? otherwise : needs(fewest.for_score));
@@ -98,18 +100,22 @@ Json answer(const Question& question, const Points& points, const Resamples& res
            {"runs", points.runs}};
   const RankedPairs ranks(points.measure, points.target);
   const char* constant = "the measure or the target is constant";
-  put_score(row, "pearson", resamples, fewest_points,
-            [&](const Multiplicities& times) { return pearson(points.measure, points.target, times); },
-            constant);
-  put_score(row, "spearman", resamples, fewest_points,
-            [&](const Multiplicities& times) { return ranks.spearman(times); }, constant);
-  put_score(row, "kendall", resamples, fewest_points,
-            [&](const Multiplicities& times) { return ranks.kendall(times); }, constant);
-  put_score(row, "partial", resamples, fewest_points_given_loss,
-            [&](const Multiplicities& times) {
-              return partial_correlation(points.measure, points.target, points.loss, times);
-            },
-            "the training loss leaves nothing of the measure or of the target");
+  put_score(
+      row, "pearson", resamples, fewest_points,
+      [&](const Multiplicities& times) { return pearson(points.measure, points.target, times); },
+      constant);
+  put_score(
+      row, "spearman", resamples, fewest_points,
+      [&](const Multiplicities& times) { return ranks.spearman(times); }, constant);
+  put_score(
+      row, "kendall", resamples, fewest_points,
+      [&](const Multiplicities& times) { return ranks.kendall(times); }, constant);
+  put_score(
+      row, "partial", resamples, fewest_points_given_loss,
+      [&](const Multiplicities& times) {
+        return partial_correlation(points.measure, points.target, points.loss, times);
+      },
+      "the training loss leaves nothing of the measure or of the target");
   return row;
 }
 
@@ -146,16 +152,18 @@ Json group_json(const Group& group, const Json& runs) {
       const double value = get_number(runs[member], field);
       if (std::isfinite(value)) values.push_back(value);
     }
-    put_number(json, fmt::format("mean_{}", field),
-               std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()),
-               "no run has one");
+    put_number(
+        json, fmt::format("mean_{}", field),
+        std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()),
+        "no run has one");
   }
   return json;
 }
 
 }  // namespace
 
-Json correlations_of(const Plan& plan, const Json& runs, const std::vector<std::string>& baselines) {
+Json correlations_of(const Plan& plan, const Json& runs,
+                     const std::vector<std::string>& baselines) {
   std::vector<std::string> measures{"ref",
                                     "train_loss",
                                     "ref_no_init",
@@ -170,7 +178,7 @@ Json correlations_of(const Plan& plan, const Json& runs, const std::vector<std::
   std::vector<Question> questions;
   for (const Group& group : plan.design.groups) {
     groups.push_back(group_json(group, runs));
- groups.back()["paper"] = papers_row(plan, group);
+    groups.back()["paper"] = papers_row(plan, group);
     for (const bool accurate_only : {false, true}) {
       for (const char* target : {"test_accuracy", "accuracy_gap"}) {
         for (const std::string& measure : measures) {

@@ -35,7 +35,8 @@ double measured_speed(const Job& job, const DataFacts& data, const Devices& devi
   const Architecture architecture =
       make_architecture(recipe.model, recipe.width, data.shape, data.classes);
   const bool cpu = devices.at(0)->facts().kind == "cpu";
-  const double largest = cpu ? most_multiply_adds_in_a_cpu_step / architecture.multiply_adds() : 1e4;
+  const double largest =
+      cpu ? most_multiply_adds_in_a_cpu_step / architecture.multiply_adds() : 1e4;
   recipe.batch = static_cast<int>(std::min<double>(recipe.batch, std::max(largest, 2.0)));
   recipe.train_size = 0;
   recipe.lr = 1e-6;  // numbers that overflow or vanish would change the speed

@@ -25,7 +25,7 @@ bool present(const fs::path& path) {
 }
 
 /// In order of name; none if there is no such folder.
-std::set<fs::path> entries_of(const fs::path& folder) {
+std::set<fs::path> entries_if_any(const fs::path& folder) {
   std::error_code absent;
   return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
 }
@@ -78,7 +78,8 @@ std::string conflict(const Plan& plan, const Plan& earlier) {
       const Value* value = settings.find(setting.name);
       return value != nullptr && *value == setting.value;
     };
-    if (std::none_of(plan.design.configurations.begin(), plan.design.configurations.end(), has_it)) {
+    if (std::none_of(plan.design.configurations.begin(), plan.design.configurations.end(),
+                     has_it)) {
       return fmt::format("a different experiment, with {}={}", setting.name,
                          to_text(setting.value));
     }
@@ -100,11 +101,11 @@ FileLock::~FileLock() {
 }
 
 SweepFolder::SweepFolder(fs::path path) : path_(std::move(path)), parts_{path_} {
-  for (const fs::path& inner : entries_of(path_)) {
+  for (const fs::path& inner : entries_if_any(path_)) {
     if (present(inner / plan_file)) parts_.push_back(inner);
   }
   for (const fs::path& part : parts_) {
-    for (const fs::path& file : entries_of(part / "trainings")) {
+    for (const fs::path& file : entries_if_any(part / "trainings")) {
       const std::string name = file.filename().string();
       if (file.extension() == ".json") stored_.emplace(name.substr(0, name.find('-')), file);
     }
@@ -182,7 +183,7 @@ void SweepFolder::finish(const Job& job, Json record) const {
   write_versioned(path_ / "trainings" / (job.name() + ".json"), record);
   // The lock goes too: whoever takes it, or a new one, next finds the job finished.
   std::error_code gone;
-  for (const fs::path& file : entries_of(path_ / "running")) {
+  for (const fs::path& file : entries_if_any(path_ / "running")) {
     if (file.filename().string().starts_with(job.name())) fs::remove(file, gone);
   }
   fs::remove(path_ / "trainings" / (job.key + ".failed"), gone);

@@ -4,8 +4,9 @@
 
 namespace genbound::deep {
 
-/// An exclusive lock on a file, which the system releases if the process dies. Where the file system
-/// has no locks it counts as held: work may then be done twice, but every write is still atomic.
+/// An exclusive lock on a file, which the system releases if the process dies. Where the file
+/// system has no locks it counts as held: work may then be done twice, but every write is still
+/// atomic.
 class FileLock {
  public:
   enum class IfTaken { wait, give_up };

@@ -38,11 +38,12 @@ void absorb(Job& job, const Job& other) {
 double length_of(const Job& job, const DataFacts& data) {
   const Recipe& recipe = job.recipe();
   if (const auto* online = std::get_if<OnlineTraining>(&job.work)) {
-    const double tests = static_cast<double>(online->test_images) * (recipe.label_noise > 0 ? 2 : 1);
+    const double tests =
+        static_cast<double>(online->test_images) * (recipe.label_noise > 0 ? 2 : 1);
     double length = 0;
     for (const std::size_t size : step_sizes(*online)) {
-      length += static_cast<double>(size) * (recipe.epochs + evaluation_share) +
-                tests * evaluation_share;
+      length +=
+          static_cast<double>(size) * (recipe.epochs + evaluation_share) + tests * evaluation_share;
     }
     return length;
   }
@@ -85,14 +86,15 @@ std::vector<Job> needs_of(const Plan& plan, const Parameters& settings) {
   }
   if (plan.online) {
     const OnlineTraining online = online_training_of(settings, data.train, data.test);
-    const std::string more = fmt::format("online {} {} {}", online.recipe.epochs, online.first,
-                                         online.test_images);
+    const std::string more =
+        fmt::format("online {} {} {}", online.recipe.epochs, online.first, online.test_images);
     return {{dataset, online, key_of(plan, dataset, {.recipe = online.recipe}, more), ""}};
   }
   std::vector<Job> needs;
   for (const Training& training : trainings_of(configuration_of(settings))) {
-    needs.push_back({dataset, training, key_of(plan, dataset, training),
-                     training.noise_run > 0 ? fmt::format("noise run {}", training.noise_run) : ""});
+    needs.push_back(
+        {dataset, training, key_of(plan, dataset, training),
+         training.noise_run > 0 ? fmt::format("noise run {}", training.noise_run) : ""});
   }
   return needs;
 }

@@ -79,7 +79,8 @@ class Merger {
     result["settings"] = names_of(plan_.design.configurations.at(0));
     result["varying"] = varying_settings(plan_.design);
     result["runs"] = runs;
-    result.update(plan_.online ? online_cells(plan_, runs) : correlations_of(plan_, runs, baselines_));
+    result.update(plan_.online ? online_cells(plan_, runs)
+                               : correlations_of(plan_, runs, baselines_));
     return result;
   }
 
@@ -146,8 +147,10 @@ class Merger {
           counts.at("missing"), runs, lacking_.size(), counted(keys_.size(), "training")));
     }
     if (counts.at("failed") > 0) {
-      all.push_back(fmt::format("failed: {} of {}, which the sweep tries again when it is next run. "
-                                "The first cause: {}", counts.at("failed"), runs, first_failure_));
+      all.push_back(
+          fmt::format("failed: {} of {}, which the sweep tries again when it is next run. "
+                      "The first cause: {}",
+                      counts.at("failed"), runs, first_failure_));
     }
     if (counts.at("diverged") > 0) {
       all.push_back(fmt::format("diverged: {} of {}", counts.at("diverged"), runs));
@@ -176,8 +179,8 @@ bool merge_sweep(const std::filesystem::path& path, const std::function<void()>&
     const Plan plan = folder.plan().value();
     const Json result = Merger(folder, plan).result();
     if (!is_last_copy(path, result)) {
-    write_atomically(path / "result.json", json_text(result));
-    write_atomically(path / "runs.csv", runs_csv(result["runs"]));
+      write_atomically(path / "result.json", json_text(result));
+      write_atomically(path / "runs.csv", runs_csv(result["runs"]));
     }
   } catch (const Json::exception& error) {
     fail("{}: a file in trainings/ is damaged: {}", path.string(), error.what());

@@ -79,8 +79,7 @@ Json online_record(Json steps, std::size_t parts) {
   }
   const bool done = steps.size() == parts + 1;
   const std::string reason = fmt::format("the training diverged in step {}", steps.size());
-  Json record{
-       {"status", done ? "done" : "diverged"}};
+  Json record{{"status", done ? "done" : "diverged"}};
   const auto put = [&](const std::string& key, const std::function<double()>& value) {
     put_number(record, key, done ? value() : undefined, done ? "a loss is not finite" : reason);
   };
@@ -108,7 +107,11 @@ Json online_cells(const Plan& plan, const Json& runs) {
       if (runs[member].at("status") == "done") done.push_back(runs[member]);
     }
     if (done.empty()) continue;
-    Json cell{{"members", members}, {"seeds", done.size()}, {"micro-batch", done[0].at("micro-batch")}, {"parts", done[0].at("parts")}, {"paper", papers_row(plan, done[0])}};
+    Json cell{{"members", members},
+              {"seeds", done.size()},
+              {"micro-batch", done[0].at("micro-batch")},
+              {"parts", done[0].at("parts")},
+              {"paper", papers_row(plan, done[0])}};
     cell.update(means_of(done, {"first_test_accuracy", "test_accuracy", "g_zero_one_max",
                                 "g_loss_max", "g_zero_one_overall", "steps_above_bound"}));
     for (std::size_t t = 0; t < done[0].at("steps").size(); ++t) {

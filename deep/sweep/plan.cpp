@@ -101,7 +101,8 @@ Plan plan_from(const Json& json) {
   for (const Json& settings : json.at("configurations")) {
     // A later release may have more parameters.
     const Parameters given = settings_from(settings);
-    plan.design.configurations.push_back(plan.online ? with_online_defaults(given) : with_train_defaults(given));
+    plan.design.configurations.push_back(plan.online ? with_online_defaults(given)
+                                                     : with_train_defaults(given));
   }
   return plan;
 }

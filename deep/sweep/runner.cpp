@@ -32,10 +32,11 @@ class Runner {
 
   void run(const Devices& devices, const ImageSet& images) {
     if (queue_.empty()) return;
-    run_tasks(devices, images, queue_.size(), most_bytes_, [&](std::size_t i, const Worker& worker) {
-      attempt(queue_[i], worker);
-      advance(queue_[i], 1);
-    });
+    run_tasks(devices, images, queue_.size(), most_bytes_,
+              [&](std::size_t i, const Worker& worker) {
+                attempt(queue_[i], worker);
+                advance(queue_[i], 1);
+              });
   }
 
  private:

@@ -209,8 +209,8 @@ class Group {
   std::array<Trajectory, group_size> trajectories_;
 };
 
-void run(const Problem& problem, StreamKey key, std::uint64_t first, std::size_t count,
-         const Kernel::Finish& finish) {
+void run_direct(const Problem& problem, StreamKey key, std::uint64_t first, std::size_t count,
+                const Kernel::Finish& finish) {
   std::visit(
       [&](auto phi) {
         Group group(problem, phi);
@@ -235,7 +235,7 @@ Kernel direct_kernel(const Problem& p) {
   const double passes = static_cast<double>(p.stretches()) + 6;
   return {.cost = static_cast<double>(p.steps) * step + passes * n * (1 + d / 4),
           .bytes = 2 * n * (d + 33) + sizeof(Lanes) * (14 * d + 3 * passes),
-          .run = run};
+          .run = run_direct};
 }
 
 }  // namespace genbound::sgd

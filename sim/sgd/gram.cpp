@@ -199,8 +199,8 @@ class Trial {
   Trajectory trajectory_;
 };
 
-void run(const Problem& problem, StreamKey key, std::uint64_t first, std::size_t count,
-         const Kernel::Finish& finish) {
+void run_gram(const Problem& problem, StreamKey key, std::uint64_t first, std::size_t count,
+              const Kernel::Finish& finish) {
   std::visit(
       [&](auto phi) {
         Trial trial(problem, phi);
@@ -223,7 +223,7 @@ Kernel gram_kernel(const Problem& p) {
   return {.cost = n * n * (d / 250 + passes / 30) + n * d / 5 +
                   static_cast<double>(p.steps) * (10 + n / 3),
           .bytes = 8 * n * n + n * d / 8 + 400 * d + 24 * passes,
-          .run = run};
+          .run = run_gram};
 }
 
 }  // namespace genbound::sgd

@@ -8,11 +8,11 @@
 namespace genbound {
 namespace {
 
-struct Outcome {
+struct StepOutcome {
   double full_grad_next;
 };
 
-class OneStep : public SimulationOf<Outcome> {
+class OneStep : public SimulationOf<StepOutcome> {
  public:
   explicit OneStep(const Parameters& given) : share_(given.number("positive") / given.number("n")) {
     if (share_ > 1) fail("positive is {}, more than n", given.number("positive"));
@@ -30,7 +30,7 @@ class OneStep : public SimulationOf<Outcome> {
     after_positive_ = {full_grad(theta - given.number("eta") * gradient(theta, s))};
     after_negative_ = {full_grad(theta - given.number("eta") * gradient(theta, -s))};
 
-    define(&Outcome::full_grad_next, {"full_grad_next", "‖∇Lₙ‖² after the step", non_negative});
+    define(&StepOutcome::full_grad_next, {"full_grad_next", "‖∇Lₙ‖² after the step", non_negative});
     add_constant({"full_grad", "‖∇Lₙ‖² before it", full_grad(theta)});
     add_constant({"grad", "G = mean ‖∇ℓ‖² before it",
                   average([&](double y) { return std::pow(gradient(theta, y), 2); })});
@@ -57,8 +57,8 @@ class OneStep : public SimulationOf<Outcome> {
 
  private:
   double share_;
-  Outcome after_positive_{};
-  Outcome after_negative_{};
+  StepOutcome after_positive_{};
+  StepOutcome after_negative_{};
 };
 
 }  // namespace

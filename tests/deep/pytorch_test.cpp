@@ -60,18 +60,19 @@ double movement_error(const TensorSpec& tensor, const Weights& start, const Weig
   return norm() / movement;
 }
 
-/// A learner in fp32 on the CPU, with the images that it needs. These networks are too small to share among threads.
-struct Bench {
-  Bench(ImageSet given, Recipe recipe) : images(std::move(given)) {
+/// A learner in fp32 on the CPU, with the images that it needs. These networks are too small to
+/// share among threads.
+struct Trainee {
+  Trainee(ImageSet given, Recipe recipe) : images(std::move(given)) {
     set_thread_count(1);
-recipe.precision = "fp32";
+    recipe.precision = "fp32";
     recipe.augment = recipe.shuffle = false;
     learner.emplace(worker,
                     make_architecture(recipe.model, recipe.width, images.shape, images.classes),
                     recipe);
   }
 
-    ~Bench() { set_thread_count(threads); }
+  ~Trainee() { set_thread_count(threads); }
 
   int threads = thread_count();
   ImageSet images;
@@ -131,7 +132,8 @@ TEST_CASE("Training takes the steps that PyTorch takes", "[deep]") {
     const Json result = json_of(
         folder,
         "rm -rf out; genbound deep train --dataset cifar10 --data data --init init.safetensors "
-        "--augment off --shuffle off --precision fp32 --device cpu --threads 1 --noise-repeats 0 --out out" +
+        "--augment off --shuffle off --precision fp32 --device cpu --threads 1 --noise-repeats 0 "
+        "--out out" +
             flags);
     for (const auto& item : expected.at("fields").items()) {
       INFO(item.key());
@@ -155,8 +157,8 @@ TEST_CASE("Each tensor's gradient agrees with finite differences", "[deep]") {
       GENERATE(table<std::string, double>({{"resnet14", 0.5}, {"vgg11", 0.03}, {"mlp:12,9", 1}}));
   const LossKind kind = GENERATE(LossKind::cross_entropy, LossKind::mse);
   constexpr int count = 12;
-  Bench bench(small_images(count),
-              {.model = model, .width = width, .dropout = 0.25, .batch = count, .loss = kind});
+  Trainee bench(small_images(count),
+                {.model = model, .width = width, .dropout = 0.25, .batch = count, .loss = kind});
   Learner& learner = *bench.learner;
   // Going back to the same step draws the same dropout mask.
   LearnerState state = learner.state();
@@ -185,12 +187,12 @@ TEST_CASE("Each tensor's gradient agrees with finite differences", "[deep]") {
           std::inner_product(direction.begin(), direction.end(), gradient.begin(), 0.0);
       // A long step crosses ReLU's kinks and a short one drowns in rounding, so one has to agree.
       const double tolerance = 0.02 * norm + 5e-4 * loss;
- double error = INFINITY;
+      double error = INFINITY;
       for (const double h : {1e-3, 3e-4, 1e-4, 3e-5, 1e-5}) {
         const double rise =
             loss_at(tensor.offset, direction, h) - loss_at(tensor.offset, direction, -h);
         error = std::min(error, std::abs(rise / (2 * h) - slope));
- if (error < tolerance) break;
+        if (error < tolerance) break;
       }
       CAPTURE(learner.architecture().description, kind, tensor.name, along, slope, norm);
       CHECK(error < tolerance);
@@ -227,7 +229,7 @@ TEST_CASE("The baselines of a checkpoint are those that PyTorch computes", "[dee
 }
 
 TEST_CASE("Folding batch norm leaves the function as it was", "[deep]") {
-  Bench bench(small_images(10), {.model = GENERATE("resnet14", "vgg13"), .width = 0.1});
+  Trainee bench(small_images(10), {.model = GENERATE("resnet14", "vgg13"), .width = 0.1});
   Learner& learner = *bench.learner;
   const Weights weights = synthetic_weights(learner.architecture());
   learner.set_weights(weights);
@@ -240,7 +242,7 @@ TEST_CASE("Folding batch norm leaves the function as it was", "[deep]") {
 
 TEST_CASE("The baselines of a network with ten parameters are those worked out on paper",
           "[deep]") {
-  Bench bench(two_points(50), {.model = "mlp:2"});
+  Trainee bench(two_points(50), {.model = "mlp:2"});
   Learner& learner = *bench.learner;
   const Weights initial = separating(1);
   auto measures =
@@ -267,7 +269,7 @@ TEST_CASE("The baselines of a network with ten parameters are those worked out o
 }
 
 TEST_CASE("A baseline that is undefined says why", "[deep]") {
-  Bench bench(two_points(50), {.model = "mlp:2"});
+  Trainee bench(two_points(50), {.model = "mlp:2"});
   Learner& learner = *bench.learner;
   const MeasureInputs inputs{50, nullptr, {1.2}, 8, 1};
 

@@ -74,8 +74,8 @@ TEST_CASE("A training does not depend on the threads, but does on the seed", "[d
   const WithImages folder(45);
   const std::string command = fmt::format(
       "{} --model {} --epochs 2 --batch 20 --lr 0.01 --dropout 0.1 --noise-repeats 2", train,
-      GENERATE("resnet8 --width 0.5 --measures all", "resnet8 --precision fp32", "vgg11 --width 0.125",
-               "mlp:64,32 --measures all"));
+      GENERATE("resnet8 --width 0.5 --measures all", "resnet8 --precision fp32",
+               "vgg11 --width 0.125", "mlp:64,32 --measures all"));
   INFO(command);
   json_of(folder, command + " --threads 1 --out one");
   json_of(folder, command + " --threads 5 --out five");

@@ -30,6 +30,7 @@ function(add_sanitized target)
   set(as_kernels -include tests/gpu/shadow/builtins.cuh -O1 -fno-strict-aliasing
     --param=asan-use-after-return=0 -Wno-shadow -Wno-unknown-pragmas)
   list(FILTER ARGN INCLUDE REGEX "\\.cu$")
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${as_kernels}")
 endfunction()
 

@@ -82,7 +82,8 @@ std::string checks_of(const Json& result, bool passed) {
 }  // namespace
 
 TEST_CASE("a ResNet and a VGG train on the GPU as on the CPU, in both thread orders", "[gpu]") {
-  const auto [model, width] = GENERATE(table<std::string, double>({{"resnet8", 1}, {"vgg11", 0.0625}}));
+  const auto [model, width] =
+      GENERATE(table<std::string, double>({{"resnet8", 1}, {"vgg11", 0.0625}}));
   const std::string precision = GENERATE("fp32", "bf16");
   const bool bf16 = precision == "bf16";
   INFO(model << ' ' << precision);
@@ -93,8 +94,9 @@ TEST_CASE("a ResNet and a VGG train on the GPU as on the CPU, in both thread ord
   const Machine machine;
   const auto train = [&](const std::string& environment, const std::string& options,
                          const std::string& out) {
-    return json_of(machine, Machine::command(environment, Machine::training(
-                                                  fmt::format("{} {}", recipe, options), out)));
+    return json_of(machine,
+                   Machine::command(environment,
+                                    Machine::training(fmt::format("{} {}", recipe, options), out)));
   };
   const Json cpu = train("", "--device cpu", "cpu");
   const Json gpu = train("", "--device cuda", "ascending");
@@ -125,7 +127,8 @@ TEST_CASE("a ResNet and a VGG train on the GPU as on the CPU, in both thread ord
 TEST_CASE("the host waits no more often for an epoch of more steps", "[gpu]") {
   const Machine machine;
   const auto counts_at = [&](const std::string& batch) {
-    const std::string options = fmt::format("--model mlp:8 --epochs 2 --device cuda --batch {}", batch);
+    const std::string options =
+        fmt::format("--model mlp:8 --epochs 2 --device cuda --batch {}", batch);
     json_of(machine, Machine::command(turing, Machine::training(options, batch)));
     return machine.counts();
   };
@@ -150,7 +153,8 @@ train-size = 4
 lr = [0.01, 0.02]
 )");
   const auto sweep = [&](const std::string& environment, const std::string& out) {
-    const std::string arguments = fmt::format("sweep sweep.toml --data data --device cuda --out {}", out);
+    const std::string arguments =
+        fmt::format("sweep sweep.toml --data data --device cuda --out {}", out);
     return json_of(machine, Machine::command(fmt::format("{} {}", turing, environment), arguments));
   };
   const std::string two = fmt::format("GENBOUND_EMULATED_GPUS=2 {}", descending);
@@ -172,13 +176,15 @@ lr = [0.01, 0.02]
   }
 }
 
-TEST_CASE("a GPU that is absent, too small or too old for bf16 is refused with the cause", "[gpu]") {
+TEST_CASE("a GPU that is absent, too small or too old for bf16 is refused with the cause",
+          "[gpu]") {
   const Machine machine;
   const auto check_refused = [&](const std::string& environment, const std::string& options,
                                  const std::string& cause) {
-    const Output output = shell(
-        machine, Machine::command(fmt::format("{} {}", turing, environment),
-                                  Machine::training(fmt::format("--device cuda {}", options), "out")));
+    const Output output =
+        shell(machine,
+              Machine::command(fmt::format("{} {}", turing, environment),
+                               Machine::training(fmt::format("--device cuda {}", options), "out")));
     CHECK(output.code == 3);
     CHECK_HAS(output.err, cause);
     std::filesystem::remove_all(machine.path() / "out");

@@ -149,15 +149,16 @@ TEST_CASE("Conditions compare numbers as numbers, and text as text", "[measure]"
   const Table table(
       "lr,model,a=b\n0.010,ResNet,1\n1e-2,\"mlp:8,8\",2\n0.30000000000000004,resnet,3\n,,4\n",
       "t.csv");
-  CHECK(select_rows(table, {"lr=0.01"}) == Rows{0, 1});
-  CHECK(select_rows(table, {"LR == .3"}) == Rows{2});
-  CHECK(select_rows(table, {"lr=0.3", "model=resnet", "lr=0.01"}) == Rows{0, 2});
-  CHECK(select_rows(table, {"lr!=0.01"}) == Rows{2, 3});
-  CHECK(select_rows(table, {"lr<=0.3", "a=b>1"}) == Rows{1, 2});
-  CHECK(select_rows(table, {"model=mlp:8,8"}) == Rows{1});
-  CHECK(select_rows(table, {"model="}) == Rows{3});
+  CHECK(select_rows(table, {"lr=0.01"}) == RowNumbers{0, 1});
+  CHECK(select_rows(table, {"LR == .3"}) == RowNumbers{2});
+  CHECK(select_rows(table, {"lr=0.3", "model=resnet", "lr=0.01"}) == RowNumbers{0, 2});
+  CHECK(select_rows(table, {"lr!=0.01"}) == RowNumbers{2, 3});
+  CHECK(select_rows(table, {"lr<=0.3", "a=b>1"}) == RowNumbers{1, 2});
+  CHECK(select_rows(table, {"model=mlp:8,8"}) == RowNumbers{1});
+  CHECK(select_rows(table, {"model="}) == RowNumbers{3});
   std::vector<std::string> notes;
-  CHECK(select_rows(Table("lr,b\n1,1\n1,1\nabout 1,1\n", "t.csv"), {"lr=1"}, &notes) == Rows{0, 1});
+  CHECK(select_rows(Table("lr,b\n1,1\n1,1\nabout 1,1\n", "t.csv"), {"lr=1"}, &notes) ==
+        RowNumbers{0, 1});
   CHECK_HAS(join(notes, ""), "line 4, column 'lr': 'about 1' is not a number");
   CHECK_FAILS(select_rows(table, {"lr=5"}), "no row has lr=5; that column holds '0.010', '1e-2'");
   CHECK_FAILS(select_rows(table, {"modle=x"}), "did you mean 'model'");

@@ -18,7 +18,7 @@ namespace {
 
 using Contexts = Handles<cublasContext>;
 
-cublasContext& own_context(cublasHandle_t handle) {
+cublasContext& own_blas_context(cublasHandle_t handle) {
   require(Contexts::get(handle).device == current_device(),
           "the cuBLAS handle does not belong to this thread's current device");
   return *handle;
@@ -52,7 +52,7 @@ cublasStatus_t cublasCreate(cublasHandle_t* handle) {
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
   const auto lock = lock_machine();
-  count(own_context(handle).device, "live_handles", -1);
+  count(own_blas_context(handle).device, "live_handles", -1);
   wait_for_device("cublasDestroy");
   Contexts::destroy(handle);
   return CUBLAS_STATUS_SUCCESS;
@@ -62,7 +62,7 @@ cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
   const auto lock = lock_machine();
   if (stream != nullptr) require_own_stream(stream);
   // As in the library, this forgets the workspace.
-  own_context(handle) = {current_device(), stream};
+  own_blas_context(handle) = {current_device(), stream};
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -70,7 +70,7 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::s
   const auto lock = lock_machine();
   require(is_aligned(workspace, 256), "the workspace of cuBLAS is not aligned to 256");
   require(bytes >= 16 << 10, "a workspace under 16 KiB may make cuBLAS fail");
-  own_context(handle).workspace = workspace;
+  own_blas_context(handle).workspace = workspace;
   handle->workspace_bytes = bytes;
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -80,7 +80,7 @@ cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t a_operation,
                            const float* a_values, int lda, const float* b_values, int ldb,
                            const float* beta, float* c_values, int ldc) {
   const auto lock = lock_machine();
-  const cublasContext context = own_context(handle);
+  const cublasContext context = own_blas_context(handle);
   require(context.workspace != nullptr,
           "cuBLAS has no workspace since cublasSetStream, so it would allocate");
   require(!is_device_address(alpha) && !is_device_address(beta),
