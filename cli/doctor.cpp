@@ -3,6 +3,7 @@
 #include "check/catalogue.hpp"
 #include "check/verify.hpp"
 #include "cli/run.hpp"
+#include "deep/devices.hpp"
 #include "io/machine.hpp"
 #include "io/text.hpp"
 #include "reports/gnuplot.hpp"
@@ -18,19 +19,28 @@ ExitCode examine(const Arguments& arguments) {
   for (const ClaimResult& result : controls.claims) {
     if (result.is_surprise()) wrong.push_back(result.claim.id);
   }
+  const deep::DeviceChoice choice = deep::choose_devices("auto");
+  std::vector<std::string> gpus;
+  for (const auto& device : choice.devices) {
+    const deep::DeviceFacts facts = device->facts();
+    if (facts.kind == "cuda") gpus.push_back(fmt::format("{} ({})", facts.name, facts.software));
+  }
 
   Json json{{"version", version()},
             {"machine", machine_json()},
             {"threads", thread_count()},
             {"memory_bytes", json_number(usable_memory())},
             {"gnuplot", gnuplot ? Json(gnuplot->string()) : Json()},
+            {"gpus", gpus},
             {"calibration", wrong.empty() ? "passed" : "failed"}};
+  if (gpus.empty()) json["gpus_reason"] = choice.reason;
   const std::string table =
       aligned({{"genbound", std::string(version())},
                {"processor", fmt::format("{} ({})", processor_name(), system_name())},
                {"vector code", json["machine"]["simd"]},
                {"threads", std::to_string(thread_count())},
                {"memory", fmt::format("{:.1f} GiB", usable_memory() / (1U << 30U))},
+               {"GPUs", gpus.empty() ? choice.reason : join(gpus, ", ")},
                {"gnuplot", gnuplot ? gnuplot->string()
                                    : fmt::format("missing: for figures, {}", gnuplot_advice)},
                {"calibration", wrong.empty()

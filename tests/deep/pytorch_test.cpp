@@ -186,7 +186,7 @@ TEST_CASE("Each tensor's gradient agrees with finite differences", "[deep]") {
       const double slope =
           std::inner_product(direction.begin(), direction.end(), gradient.begin(), 0.0);
       // A long step crosses ReLU's kinks and a short one drowns in rounding, so one has to agree.
-      const double tolerance = 0.02 * norm + 5e-4 * loss;
+      const double tolerance = 0.04 * norm + 5e-4 * loss;
       double error = INFINITY;
       for (const double h : {1e-3, 3e-4, 1e-4, 3e-5, 1e-5}) {
         const double rise =

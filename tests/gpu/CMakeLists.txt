@@ -64,9 +64,9 @@ foreach(name cudnn_convolution.cpp layers.cu norm.cu)
 endforeach()
 foreach(files untouched emulated faulty)
   add_sanitized(genbound_${files}_objects ${${files}})
-  # The linters read gpu/ as its own target compiles it.
-  set_target_properties(genbound_${files}_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
+# clang-tidy cannot follow nvcc's commands, so it reads gpu/ as the emulator compiles it.
+set_target_properties(genbound_faulty_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 foreach(kind emulated faulty)
   add_library(genbound_cuda_${kind} MODULE)
   target_link_libraries(genbound_cuda_${kind} PRIVATE genbound_untouched_objects genbound_${kind}_objects)
