@@ -9,7 +9,7 @@
 namespace genbound {
 namespace {
 
-constexpr auto table = std::to_array<OpInfo>({
+constexpr auto op_table = std::to_array<OpInfo>({
     {Op::number, "", Syntax::leaf},
     {Op::text, "", Syntax::leaf},
     {Op::name, "", Syntax::leaf},
@@ -71,11 +71,11 @@ std::string operand(const Expr& expr, int least_precedence) {
 }  // namespace
 
 std::span<const OpInfo> operators() {
-  return table;
+  return op_table;
 }
 
 const OpInfo& info(Op op) {
-  return table.at(static_cast<std::size_t>(op));
+  return op_table.at(static_cast<std::size_t>(op));
 }
 
 bool is_comparison(Op op) {

@@ -35,7 +35,7 @@ std::string runs_text(const Json& result, const std::vector<std::string>& fields
 std::string score(const Json& row, const std::string& key) {
   if (!row.at(key).is_number()) return "–";
   const Json& ends = row.at(key + "_interval");
-  const std::string value = fmt::format("{:+.3f}", row[key].get<double>());
+  std::string value = fmt::format("{:+.3f}", row[key].get<double>());
   if (!ends.at(0).is_number()) return value;
   return fmt::format("{} ({:+.2f} to {:+.2f})", value, ends[0].get<double>(),
                      ends[1].get<double>());

@@ -66,7 +66,7 @@ class Interpreter : public Executable {
 
   void run() override {
     for (const Operation& operation : program_)
-      std::visit([this](const auto& op) { apply(op); }, operation);
+      std::visit([this](const auto& op) { this->apply(op); }, operation);
   }
 
  private:

@@ -12,8 +12,7 @@ namespace genbound::deep {
 namespace {
 
 /// A card's queues of work: more streams than this only wait on each other.
-const std::size_t streams_on_a_gpu =
-    std::getenv("TUNE_STREAMS") ? std::atoi(std::getenv("TUNE_STREAMS")) : 8;
+constexpr std::size_t streams_on_a_gpu = 8;
 
 /// The device of each thread that runs tasks; the devices take turns.
 std::vector<std::size_t> seats(const Devices& devices, std::size_t tasks, double bytes_each) {

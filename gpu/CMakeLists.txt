@@ -17,7 +17,7 @@ add_library(genbound_cuda MODULE
   cudnn_convolution.cpp module.cpp plan.cpp stream.cpp
   filters.cu layers.cu norm.cu plain_convolution.cu tiled_backward.cu tiled_forward.cu)
 # CMake before 3.25.2 does not know that nvcc has C++20.
-set_target_properties(genbound_cuda PROPERTIES CXX_STANDARD 20 UNITY_BUILD OFF
+set_target_properties(genbound_cuda PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED OFF UNITY_BUILD OFF
   EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(genbound_cuda PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_include_directories(genbound_cuda SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})

@@ -36,7 +36,7 @@ __device__ inline std::size_t item() {
 }
 
 __device__ inline std::uint32_t pack(float low, float high) {
-  const __nv_bfloat162 pair = __floats2bfloat162_rn(low, high);
+  const __nv_bfloat162_raw pair = __floats2bfloat162_rn(low, high);
   std::uint32_t bits;
   memcpy(&bits, &pair, sizeof bits);
   return bits;

@@ -18,7 +18,8 @@ __device__ float* weight_at(const FilterCopy& copy, int out, int in, int tap) {
 __device__ float* ohwi_weight(const FilterCopy& copy, unsigned i) {
   const unsigned channels = copy.shape.in.channels;
   const unsigned taps = copy.shape.kernel * copy.shape.kernel;
-  return weight_at(copy, i / channels / taps, i % channels, i / channels % taps);
+  return weight_at(copy, static_cast<int>(i / channels / taps), static_cast<int>(i % channels),
+                   static_cast<int>(i / channels % taps));
 }
 
 /// A tap's matrix has a row for each channel that is summed over, and a column for each that is

@@ -16,7 +16,7 @@ constexpr std::array marks{Series::Style::first, Series::Style::second, Series::
 
 /// The first setting that varies among the runs and has a marker for each value; or none.
 std::string marked_setting(const Json& result, const std::vector<const Json*>& runs) {
-  for (const std::string name : result.at("varying")) {
+  for (std::string name : result.at("varying")) {
     const std::size_t values = setting_values(runs, name).size();
     if (name != "seed" && values > 1 && values <= marks.size()) return name;
   }

@@ -11,7 +11,7 @@ Simulator sgld_simulator();
 Simulator one_step_simulator();
 Simulator linear_simulator();
 Simulator online_simulator();
-Simulator control_simulator();
+Simulator control_simulator();  // NOLINT(readability-redundant-declaration): in a unity build
 
 const std::vector<std::shared_ptr<const Simulator>>& simulators() {
   static const std::vector<std::shared_ptr<const Simulator>> all = {

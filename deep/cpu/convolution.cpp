@@ -90,7 +90,9 @@ std::unique_ptr<Convolution> choose_convolution(const ConvShape& shape, Pass pas
   if (shape.filter_channels != shape.in.channels)
     throw std::invalid_argument("the CPU backend stores no padding channels");
   if (options.precision == Precision::fp32) return in_fp32(shape, pass, options.kernels);
-  if (has_native_bf16() && options.kernels != Kernels::plain) {
+  // Plain AVX-512 has oneDNN's bf16 too, but emulated, and slower than widening.
+  if (options.kernels == Kernels::library ||
+      (options.kernels == Kernels::fastest && has_native_bf16())) {
     if (auto native = library_convolution(shape, pass, Precision::bf16)) return native;
   }
   return std::make_unique<Widened>(shape, in_fp32(shape, pass, options.kernels));

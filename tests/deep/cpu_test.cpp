@@ -113,7 +113,7 @@ Case random_case(std::mt19937& random) {
   drawn.bias = coin();
   drawn.shortcut = coin();
   drawn.relu = coin();
-  drawn.has_dx = coin() || coin();
+  drawn.has_dx = one_of({true, true, true, false});
   drawn.adds_to_dx = drawn.has_dx && coin();
   return drawn;
 }

@@ -171,11 +171,11 @@ std::string reply(const std::string& body, const std::string& status = "200 OK")
 }  // namespace
 
 TEST_CASE("safetensors: every number type is read", "[deep]") {
-  constexpr float infinity = std::numeric_limits<float>::infinity();
+  constexpr float endless = std::numeric_limits<float>::infinity();
   const std::vector<std::tuple<std::string, std::string, std::vector<float>>> cases{
       {"F32", "0000c03f000020c1", {1.5, -10}},
       {"F64", "000000000000f83f", {1.5}},
-      {"F16", "003c00c1ff7b0100000400fc", {1, -2.5, 65504, 0x1p-24, 0x1p-14, -infinity}},
+      {"F16", "003c00c1ff7b0100000400fc", {1, -2.5, 65504, 0x1p-24, 0x1p-14, -endless}},
       {"BF16", "803f20c1", {1, -10}},
       {"I64", "feffffffffffffff", {-2}},
       {"I32", "feffffff", {-2}},

@@ -136,7 +136,7 @@ TEST_CASE("a dry run counts the papers' experiments without their data", "[deep]
   const auto trainings = [](const std::string& name) {
     deep::Plan plan = deep::plan_of(deep::read_experiment(source_file("experiments") / name), {});
     for (auto& [dataset, facts] : plan.data) facts = deep::official_facts(dataset).value();
-    return deep::jobs_of(plan).size();
+    return static_cast<int>(deep::jobs_of(plan).size());
   };
   CHECK(trainings("table1.toml") == 10 * 3 * 4);
   // Of 17 listed, the base comes twice; the four label noises take the base's noise runs.

@@ -11,6 +11,8 @@ if(NOT (CUDAToolkit_FOUND AND CUDNN_INCLUDE_DIR AND CMAKE_CXX_COMPILER_ID STREQU
   return()
 endif()
 
+set(CMAKE_UNITY_BUILD OFF)
+
 # ASan knows the sizes of objects, so UBSan need not check them again.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize=object-size -fno-sanitize-recover=all)
 set(layout ${CMAKE_CURRENT_SOURCE_DIR}/emulator/shared_memory.ld)
@@ -30,7 +32,6 @@ function(add_sanitized target)
   set(as_kernels -include tests/gpu/shadow/builtins.cuh -O1 -fno-strict-aliasing
     --param=asan-use-after-return=0 -Wno-shadow -Wno-unknown-pragmas)
   list(FILTER ARGN INCLUDE REGEX "\\.cu$")
-  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${as_kernels}")
 endfunction()
 

@@ -1,9 +1,12 @@
 #pragma once
 
+// The names are CUDA's.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+
 // What nvcc gives every .cu file without being asked.
 
 #include <cuda_runtime.h>
-#include <math.h>
+#include <math.h>  // NOLINT(modernize-deprecated-headers): kernels call them without std::
 
 #include <bit>
 #include <type_traits>
@@ -105,3 +108,5 @@ cudaError_t cudaFuncSetAttribute(void (*kernel)(Arguments), cudaFuncAttribute at
                                  int value) {
   return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
 }
+
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

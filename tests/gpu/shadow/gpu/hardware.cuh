@@ -12,11 +12,14 @@ void enqueue(void (*kernel)(Arguments), dim3 grid, int threads, std::size_t shar
              cudaStream_t stream, const Arguments& arguments) {
   static_assert(std::is_trivially_copyable_v<Arguments> && sizeof(Arguments) <= 4096);
   const auto call = [](const void* erased, const void* bytes) {
-    reinterpret_cast<void (*)(Arguments)>(erased)(*static_cast<const Arguments*>(bytes));
+    reinterpret_cast<void (*)(Arguments)>(const_cast<void*>(erased))(
+        *static_cast<const Arguments*>(bytes));
   };
   // Stale bytes between the members could pass for a host pointer.
   Arguments copy = arguments;
+#if __has_builtin(__builtin_clear_padding)
   __builtin_clear_padding(&copy);
+#endif
   emulator::enqueue({reinterpret_cast<const void*>(kernel), call, grid, threads, shared_bytes},
                     stream, &copy, sizeof copy);
 }
