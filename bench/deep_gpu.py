@@ -8,6 +8,7 @@ extra images of a longer command over its extra seconds on the clock, so start-u
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -59,6 +60,7 @@ def main() -> None:
     if options.no_peer:
         return
 
+    os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "32")  # as genbound does
     from torch_gpu import timings
 
     for way, count, rate in timings(options.model, options.batch, options.runs):

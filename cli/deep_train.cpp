@@ -8,6 +8,7 @@
 #include "deep/weights.hpp"
 #include "io/error.hpp"
 #include "io/files.hpp"
+#include "io/result_folder.hpp"
 #include "io/text.hpp"
 
 namespace genbound::cli {
@@ -92,8 +93,13 @@ ExitCode train(const Arguments& given) {
   const deep::Configuration configuration = deep::configuration_of(settings);
   const deep::Recipe& recipe = configuration.recipe;
   const deep::Devices devices = open_devices(arguments, run);
-  run.result()["device"]["precision"] =
+  const std::string precision =
       recipe.precision_on(*devices.front()) == deep::Precision::bf16 ? "bf16" : "fp32";
+  run.result()["device"]["precision"] = precision;
+  Parameters identity = settings;
+  identity.set("precision", precision);
+  identity.set("init", "");  // its content is added below
+  run.identify_by(fmt::format("train {} {}", devices.front()->facts().kind, identity.text()));
   const deep::ImageSet images = load_image_set(configuration.dataset, arguments, run);
   const std::size_t train_size = train_size_of(recipe, images);
   if (!recipe.init.empty()) {
@@ -113,6 +119,7 @@ ExitCode train(const Arguments& given) {
     fail("{} is not this run's, and would be overwritten; choose another folder with --out",
          (folder / model_file).string());
   }
+  claim_result_folder(folder, run.result()["run_id"]);
 
   const std::vector<deep::History> histories = train_all(configuration, devices, images, folder);
   Json record = record_of(configuration, histories);

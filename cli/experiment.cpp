@@ -44,10 +44,12 @@ std::vector<deep::Job> share_of(const std::vector<deep::Job>& jobs, const Shard&
 }
 
 ExitCode dry_run(deep::Plan plan, const Shard& shard, const Arguments& arguments, Run& run) {
+  const bool has_data = arguments.has("--data") && fs::exists(arguments.text("--data"));
   for (auto& [name, facts] : plan.data) {
-    const auto official = arguments.has("--data") && fs::exists(arguments.text("--data"))
-                              ? std::nullopt
-                              : deep::official_facts(name);
+    const auto official = has_data ? std::nullopt : deep::official_facts(name);
+    if (official && arguments.has("--data"))
+      warn(fmt::format("there is no {}, so {}'s official sizes are taken", arguments.text("--data"),
+                       name));
     facts = official ? *official : deep::facts_of(load_image_set(name, arguments, run));
   }
   std::size_t unshared = 0;
@@ -96,7 +98,7 @@ std::vector<Option> experiment_options(const std::vector<ParameterSpec>& setting
       device_option(),
       {"--shard", "I/N", "Run share I of N, from 0 (default: as Slurm or mpirun says)"},
       {"--dry-run", "", "Only count the trainings, and estimate their time"},
-      {"--set", "KEY=V1,V2", "Give a setting these values; a setting's own flag does so too",
+      {"--set", "KEY=V1,V2", "Give a setting these values; its own flag does so too, except --seed",
        true}};
   for (const ParameterSpec& spec : settings) {
     if (spec.name == "seed") continue;
@@ -122,6 +124,8 @@ ExitCode run_experiment(deep::Experiment experiment, const Arguments& arguments)
   for (auto& [name, facts] : plan.data) {
     sets[name] = load_image_set(name, arguments, run);
     facts = deep::facts_of(sets[name]);
+    if (facts.test == 0 && !plan.online)
+      warn("there are no test images, so there will be no correlations");
   }
   const std::vector<deep::Job> jobs = deep::jobs_of(plan);
   const std::vector<deep::Job> share = share_of(jobs, shard);

@@ -37,6 +37,8 @@ std::string describe_ref(const RefComplexity& ref, std::optional<bool> memorised
             : fmt::format(
                   "ref_no_init is {}: the final loss on the real labels over that on random ones.",
                   with_interval(value, ref.no_init_interval));
+  if (ref.no_noise > 1)
+    return text + " The loss rose in training, so this says nothing; try a lower learning rate.";
   if (memorised.value_or(ref.noise_is_memorised())) {
     return text +
            " The random labels were memorised, so this is a ratio of vanishing numbers and says "

@@ -42,6 +42,10 @@ Run::Run(std::string kind, const Arguments& arguments)
              {"seed", arguments.seed()}, {"machine", machine_json()}};
 }
 
+void Run::identify_by(const std::string& settings) {
+  identity_ = settings;
+}
+
 void Run::add_input(std::uint64_t fingerprint) {
   identity_ += fmt::format(" {}", fingerprint);
 }
@@ -60,7 +64,8 @@ void Run::finish(const Json& body, const std::string& table) {
   fmt::print("{}", json ? json_text(result_) : table);
   std::fflush(stdout);
   if (!saves_) return;
-  const std::filesystem::path folder = write_result(arguments_.text("--out"), result_);
+  const std::filesystem::path folder =
+      write_result(arguments_.text("--out"), result_, tables_of(result_));
   if (const std::string problem = write_report(folder); !problem.empty()) {
     warn(fmt::format("{}. The results are saved; to add the figures, run: {}", problem,
                      shell_command({"genbound", "report", folder.string()})));

@@ -16,6 +16,8 @@ class Run {
  public:
   Run(std::string kind, const Arguments& arguments);
 
+  /// In place of the version and the command line, whose spelling may vary. Before `add_input`.
+  void identify_by(const std::string& settings);
   /// Notes the content of an input file, which is part of what identifies the run.
   void add_input(std::uint64_t fingerprint);
   /// Checks the result folder and starts the clock. Call it once the inputs are read.

@@ -21,7 +21,12 @@ Checkpoint::Checkpoint(std::filesystem::path path, std::string identity)
 std::optional<Json> Checkpoint::restore(Learner& learner) const {
   if (path_.empty() || !std::filesystem::exists(path_)) return std::nullopt;
   const std::string source = path_.string();
-  TensorFile file = read_safetensors(path_);
+  TensorFile file;
+  try {
+    file = read_safetensors(path_);
+  } catch (const InputError& error) {
+    fail("{}; remove the file to start this training again", error.what());
+  }
   if (!file.metadata.contains("genbound")) fail("{} is not a checkpoint of genbound's", source);
   const Json about = parse_json(file.metadata["genbound"], source);
   try {

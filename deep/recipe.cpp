@@ -37,7 +37,9 @@ Precision Recipe::precision_on(const Device& device) const {
   if (precision == "fp32") return Precision::fp32;
   const DeviceFacts facts = device.facts();
   if (precision == "bf16" && !facts.has_bf16 && facts.kind == "cuda") {
-    fail<MachineError>("{} has no bf16, which needs sm_80; use --precision fp32", facts.name);
+    fail<MachineError>(
+        "{} has no bf16, which needs a card and a build for sm_80 or later; use --precision fp32",
+        facts.name);
   }
   return precision == "bf16" || facts.has_bf16 ? Precision::bf16 : Precision::fp32;
 }

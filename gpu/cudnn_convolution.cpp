@@ -8,9 +8,17 @@ namespace {
 
 constexpr float one = 1;
 constexpr float zero = 0;
-constexpr std::size_t most_workspace = std::size_t{1} << 29U;
+constexpr std::size_t most_workspace = std::size_t{1} << 28U;
 constexpr std::size_t most_elements = std::size_t{1} << 30U;
 constexpr const char* describing = "to describe a convolution";
+
+/// False if cuDNN does not cover the problem. A broken installation or a full memory is an error.
+bool accepts(cudnnStatus_t status) {
+  const bool uncovered = CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED ||
+                         CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_BAD_PARAM;
+  if (!uncovered) check(status, "to choose a convolution");
+  return !uncovered;
+}
 
 }  // namespace
 
@@ -54,8 +62,7 @@ bool CudnnConvolution::choose(const Descriptor& descriptor, List list, Size size
   constexpr int last_direct = 1;
   std::array<Result, 16> results{};
   int count = 0;
-  if (list(static_cast<int>(results.size()), &count, results.data()) != CUDNN_STATUS_SUCCESS)
-    return false;
+  if (!accepts(list(static_cast<int>(results.size()), &count, results.data()))) return false;
   const std::size_t bytes_before = workspace_bytes_;
   for (int i = 0; i < count; ++i) {
     const Result& result = results.at(i);
@@ -65,7 +72,7 @@ bool CudnnConvolution::choose(const Descriptor& descriptor, List list, Size size
     if (precision_ == Precision::bf16)
       check(cudnnSetConvolutionMathType(descriptor, result.mathType), describing);
     std::size_t bytes = 0;
-    if (size(result.algo, &bytes) != CUDNN_STATUS_SUCCESS || bytes > most_workspace) continue;
+    if (!accepts(size(result.algo, &bytes)) || bytes > most_workspace) continue;
     workspace_bytes_ = std::max(bytes_before, bytes);
     chosen = result.algo;
     if (trial()) return true;
@@ -89,7 +96,8 @@ bool CudnnConvolution::choose_algorithms(Stream& stream, const ConvShape& shape)
       void* workspace = room.allocate(workspace_bytes_);
       try {
         call(workspace);
-      } catch (const std::system_error&) {
+      } catch (const std::system_error& error) {
+        refusal_ = error.what();
         return false;
       }
       return true;

@@ -16,6 +16,7 @@ class CudnnConvolution {
 
   /// Whether each direction has a deterministic algorithm.
   bool is_usable() const { return usable_; }
+  const std::string& refusal() const { return refusal_; }
   std::size_t workspace_bytes() const { return workspace_bytes_; }
 
   void forward(const void* x, const void* filter, void* z, void* workspace) const;
@@ -46,6 +47,7 @@ class CudnnConvolution {
   cudnnConvolutionBwdFilterAlgo_t filter_algorithm_{};
   std::size_t workspace_bytes_ = 0;
   bool usable_ = false;
+  std::string refusal_ = "it has no direct, deterministic algorithm for this size";
 };
 
 }  // namespace genbound::gpu

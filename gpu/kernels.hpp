@@ -78,8 +78,9 @@ void collect_gradients(Queue queue, const FilterCopies& gradients);
 
 /// How many blocks the tiled kernels use for this shape; 0 if they do not cover it.
 int tiles_of(const ConvShape& shape);
-/// Lets them have their shared memory on the current device.
-void prepare_tiled_backward();
+/// Lets them have their shared memory on the current device. False if this build has them only for
+/// sm_75, where they are empty.
+bool prepare_tiled_kernels();
 
 /// x → z, moments.
 struct TiledForward {

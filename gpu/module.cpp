@@ -56,7 +56,7 @@ class CudaDevice : public Device, public std::enable_shared_from_this<CudaDevice
       : ordinal_(ordinal), name_(properties.name), has_bf16_(properties.major >= 8) {
     select(ordinal);
     check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "to let waiting threads sleep");
-    if (has_bf16_) prepare_tiled_backward();
+    has_bf16_ = has_bf16_ && prepare_tiled_kernels();
   }
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
@@ -111,11 +111,13 @@ class CudaBackend : public Backend {
       : device_(std::move(device)),
         options_(options),
         stream_(device_->lend()),
-        memory_(std::make_unique<Memory>(stream_->id())) {}
+        memory_(std::make_unique<Memory>(stream_->id())),
+        library_(std::make_unique<Plan::Library>(stream_->id())) {}
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
   ~CudaBackend() override {
     cudaSetDevice(device_->ordinal());
+    library_.reset();
     memory_.reset();
     cudaStreamSynchronize(stream_->id());  // then any stream can have the memory
     device_->take_back(std::move(stream_));
@@ -144,7 +146,7 @@ class CudaBackend : public Backend {
   std::unique_ptr<Executable> compile(const Program& program) override {
     select(device_->ordinal());
     return std::make_unique<CudaExecutable>(device_->ordinal(), program, *stream_, options_,
-                                            library_);
+                                            *library_);
   }
 
  private:
@@ -152,7 +154,7 @@ class CudaBackend : public Backend {
   BackendOptions options_;
   std::unique_ptr<Stream> stream_;
   std::unique_ptr<Memory> memory_;
-  Plan::Library library_;
+  std::unique_ptr<Plan::Library> library_;
 };
 
 std::unique_ptr<Backend> CudaDevice::open(const BackendOptions& options) {

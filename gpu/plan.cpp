@@ -56,7 +56,11 @@ Plan::Plan(const Program& program, Stream& stream, const BackendOptions& options
     std::visit([&](const auto& op) { add(op, next); }, operation);
   }
   collect();
-  workspace_ = memory_.allocate(workspace_bytes_);
+  if (workspace_bytes_ > library.workspace_bytes) {
+    library.workspace = library.memory.allocate(workspace_bytes_);
+    library.workspace_bytes = workspace_bytes_;
+  }
+  workspace_ = library.workspace;
   if (filters_.empty()) return;
   launches_.emplace(launches_.begin(),
                     [this, filters = on_device(filters_)] { pack_filters(queue_, filters); });
@@ -71,13 +75,16 @@ Plan::Convolver Plan::convolver_for(const ConvNorm& op) {
   if (is_tiled(options_, s))
     return {.tiled = true, .filter = packed(op, Layout::forward_fragments)};
   if (options_.kernels == Kernels::plain) return {};
-  auto& cudnn = library_[{s.in.count, s.in.height, s.in.width, s.in.channels, s.out_channels,
-                          s.kernel, s.stride}];
+  auto& cudnn = library_.convolutions[{s.in.count, s.in.height, s.in.width, s.in.channels,
+                                       s.out_channels, s.kernel, s.stride}];
   if (!cudnn) cudnn = std::make_unique<CudnnConvolution>(stream_, options_.precision, s);
   if (!cudnn->is_usable()) {
     static std::once_flag warned;
-    std::call_once(warned, [] {
-      std::fputs("warning: cuDNN refuses a convolution, so much slower kernels do it\n", stderr);
+    std::call_once(warned, [&] {
+      std::fprintf(stderr,
+                   "genbound: cuDNN refuses a convolution from %d to %d channels (%s), so much "
+                   "slower kernels do it\n",
+                   s.in.channels, s.out_channels, cudnn->refusal().c_str());
     });
     return {};
   }

@@ -12,8 +12,17 @@ namespace genbound::gpu {
 /// A program as a list of launches, with their kernels chosen, fused and given memory.
 class Plan {
  public:
-  /// cuDNN's convolutions, by shape. A backend's programs share them.
-  using Library = std::map<std::array<int, 7>, std::unique_ptr<CudnnConvolution>>;
+  /// What a backend's programs share, since they take turns on one stream.
+  struct Library {
+    explicit Library(cudaStream_t stream) : memory(stream) {}
+
+    /// By shape.
+    std::map<std::array<int, 7>, std::unique_ptr<CudnnConvolution>> convolutions;
+    /// An outgrown workspace stays, for the graphs that hold its address.
+    Memory memory;
+    void* workspace = nullptr;
+    std::size_t workspace_bytes = 0;
+  };
 
   Plan(const Program& program, Stream& stream, const BackendOptions& options, Library& library);
 

@@ -139,12 +139,18 @@ __global__ void __launch_bounds__(block_size, 2) tiled_backward(TiledBackward jo
 
 }  // namespace
 
-void prepare_tiled_backward() {
+bool prepare_tiled_kernels() {
+  cudaFuncAttributes built{};
+  check(cudaFuncGetAttributes(&built,
+                              reinterpret_cast<const void*>(tiled_backward<Layer<16, 16, 3, 1>>)),
+        "to load a kernel");
+  if (built.ptxVersion < 80) return false;
   each_layer([]<class L>(L) {
     check(cudaFuncSetAttribute(tiled_backward<L>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                shared_bytes<L>),
           "to reserve shared memory");
   });
+  return true;
 }
 
 void launch(Queue queue, const TiledBackward& job) {

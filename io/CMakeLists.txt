@@ -1,5 +1,5 @@
 genbound_library(io
-  csv.cpp encoding.cpp features.cpp files.cpp json.cpp layout.cpp log_file.cpp machine.cpp
+  csv.cpp encoding.cpp features.cpp file_lock.cpp files.cpp json.cpp layout.cpp log_file.cpp machine.cpp
   numbers.cpp parameters.cpp progress.cpp records.cpp records_csv.cpp ref_json.cpp result_folder.cpp
   safetensors.cpp shard.cpp simd.cpp table.cpp table_stream.cpp text.cpp threads.cpp toml_reader.cpp)
 target_compile_definitions(genbound_io PRIVATE GENBOUND_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace genbound {
@@ -36,7 +37,8 @@ void ProgressLine::show(const std::string& stage, double fraction) {
   }
   if (since_shown_.seconds() < (terminal_ ? 0.25 : 5) || fraction <= first_fraction_) return;
   since_shown_ = {};
-  const double left = in_stage_.seconds() * (1 - fraction) / (fraction - first_fraction_);
+  const double left =
+      in_stage_.seconds() * std::max(1 - fraction, 0.0) / (fraction - first_fraction_);
   fmt::print(stderr, "{}{}: {:.0f}%, about {} left{}", terminal_ ? clear_line : "", stage,
              100 * fraction, duration(left), terminal_ ? "" : "\n");
   drawn_ = terminal_;

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "io/error.hpp"
+#include "io/file_lock.hpp"
 #include "io/files.hpp"
 
 namespace genbound {
@@ -12,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* default_parent = "results";
+constexpr const char* claim_file = ".run-id";
 
 bool present(const fs::path& path) {
   std::error_code unreadable;
@@ -20,6 +22,7 @@ bool present(const fs::path& path) {
 
 bool holds_other_results(const fs::path& folder, const std::string& run_id) {
   if (!present(folder / "result.json")) {
+    if (present(folder / claim_file) && read_bytes(folder / claim_file) != run_id) return true;
     return present(folder / "report.html") || present(folder / "figures");
   }
   const Json earlier = Json::parse(read_text(folder / "result.json"), nullptr, false);
@@ -50,9 +53,25 @@ void check_result_folder(const fs::path& requested, const std::string& run_id) {
   make_folder(requested.empty() ? default_parent : requested);
 }
 
-fs::path write_result(const fs::path& requested, const Json& result) {
+void claim_result_folder(const fs::path& folder, const std::string& run_id) {
+  const FileLock lock(folder / ".lock", FileLock::IfTaken::wait);
+  check_result_folder(folder, run_id);
+  write_atomically(folder / claim_file, run_id);
+}
+
+std::string foreign_table(const fs::path& folder, const std::vector<std::string>& tables) {
+  for (const std::string& name : tables) {
+    // In this order, since another process may be writing result.json and then its tables.
+    if (present(folder / name) && !present(folder / "result.json")) return name;
+  }
+  return "";
+}
+
+fs::path write_result(const fs::path& requested, const Json& result,
+                      const std::vector<std::string>& tables) {
   fs::path folder = requested;
-  if (requested.empty() || holds_other_results(requested, result.at("run_id"))) {
+  if (requested.empty() || holds_other_results(requested, result.at("run_id")) ||
+      !foreign_table(requested, tables).empty()) {
     folder = new_folder(requested.empty() ? default_parent : requested, result.at("kind"));
   }
   write_atomically(folder / "result.json", json_text(result));

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "io/json.hpp"
 
@@ -15,9 +16,17 @@ inline constexpr int result_format = 1;
 /// under results/.
 void check_result_folder(const std::filesystem::path& requested, const std::string& run_id);
 
-/// Writes result.json and returns its folder. If a different run has reached the requested folder
-/// meanwhile, that is a new folder inside it.
-std::filesystem::path write_result(const std::filesystem::path& requested, const Json& result);
+/// For a run that stores files before its result: from now on, other runs are refused the folder.
+void claim_result_folder(const std::filesystem::path& folder, const std::string& run_id);
+
+/// The first of these files that the folder has without a result, and so is the user's; or empty.
+std::string foreign_table(const std::filesystem::path& folder,
+                          const std::vector<std::string>& tables);
+
+/// Writes result.json and returns its folder. That is a new one inside the requested folder if a
+/// different run has reached it meanwhile, or if one of the run's `tables` would replace a user's.
+std::filesystem::path write_result(const std::filesystem::path& requested, const Json& result,
+                                   const std::vector<std::string>& tables = {});
 
 Json read_result(const std::filesystem::path& folder);
 

@@ -44,6 +44,18 @@ ReportContent content_of(const Json& result, const fs::path& folder) {
 
 }  // namespace
 
+std::vector<std::string> tables_of(const Json& result) {
+  std::vector<std::string> names;
+  try {
+    // As the report will see it: with null for a number that is not finite.
+    const Json stored = Json::parse(json_text(result));
+    for (const auto& [name, text] : content_of(stored, {}).tables) names.push_back(name);
+  } catch (const Json::exception&) {
+    return {};  // the result must still be saved; write_report then names the fault
+  }
+  return names;
+}
+
 std::string write_report(const fs::path& folder) {
   const Json result = read_result(folder);
   try {

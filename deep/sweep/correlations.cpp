@@ -119,11 +119,17 @@ Json answer(const Question& question, const Points& points, const Resamples& res
   return row;
 }
 
-/// The paper's rows go with the groups in order, so that a smaller design can stand beside them.
-/// If their numbers differ, they go by name.
+/// The paper's rows go with the groups by name. If they are as many but named otherwise, they go in
+/// order, so that a smaller design can stand beside them.
 Json papers_row(const Plan& plan, const Group& group) {
   const Json& rows = plan.head.at("paper").at("rows");
-  if (rows.size() == plan.design.groups.size()) return rows[&group - plan.design.groups.data()];
+  const bool all_named = std::all_of(rows.begin(), rows.end(), [&](const Json& row) {
+    return std::any_of(
+        plan.design.groups.begin(), plan.design.groups.end(),
+        [&](const Group& other) { return row.value("group", Json()) == other.name; });
+  });
+  if (rows.size() == plan.design.groups.size() && !all_named)
+    return rows[&group - plan.design.groups.data()];
   for (const Json& row : rows) {
     if (row.value("group", Json()) == group.name) return row;
   }

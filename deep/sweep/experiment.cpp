@@ -69,11 +69,15 @@ void Experiment::override_with(const std::string& name, const std::string& list)
   Axis axis{name, {}};
   for (const std::string& item : items_of(name, list)) axis.values.push_back(value_of(name, item));
   overrides.push_back(fmt::format("{}={}", name, list));
-  if (axis.values.size() == 1) {
-    base.set(name, axis.values[0]);
+  const auto fix = [&](const std::string& key, const Value& value) {
+    base.set(key, value);
     for (auto* axes : {&grid, &vary}) {
-      std::erase_if(*axes, [&](const Axis& old) { return old.name == name; });
+      std::erase_if(*axes, [&](const Axis& old) { return old.name == key; });
     }
+  };
+  if (name == "parts") fix("micro-batch", 0.0);  // which would stand in its place
+  if (axis.values.size() == 1) {
+    fix(name, axis.values[0]);
   } else if (Axis* old = find_named(find_named(vary, name) != nullptr ? vary : grid, name)) {
     *old = axis;
   } else {

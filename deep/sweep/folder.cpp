@@ -1,9 +1,5 @@
 #include "deep/sweep/folder.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "io/error.hpp"
@@ -44,12 +40,13 @@ void check_version(const Json& json, const fs::path& path) {
 }
 
 Plan read_plan(const fs::path& path) {
-  const Json json = parse_json(read_text(path), path.string());
-  check_version(json, path);
   try {
+    const Json json = Json::parse(read_text(path));
+    check_version(json, path);
     return plan_from(json);
   } catch (const Json::exception& error) {
-    fail("{}: not the plan of a sweep: {}", path.string(), error.what());
+    fail("{}: not the plan of a sweep ({}); remove it, and the sweep's command writes it again",
+         path.string(), error.what());
   }
 }
 
@@ -89,17 +86,6 @@ std::string conflict(const Plan& plan, const Plan& earlier) {
 
 }  // namespace
 
-FileLock::FileLock(const fs::path& path, IfTaken if_taken) {
-  make_folder(path.parent_path());
-  descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  const int operation = LOCK_EX | (if_taken == IfTaken::wait ? 0 : LOCK_NB);
-  if (flock(descriptor_, operation) != 0) held_ = errno != EWOULDBLOCK;
-}
-
-FileLock::~FileLock() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 SweepFolder::SweepFolder(fs::path path) : path_(std::move(path)), parts_{path_} {
   for (const fs::path& inner : entries_if_any(path_)) {
     if (present(inner / plan_file)) parts_.push_back(inner);
@@ -136,6 +122,12 @@ std::optional<Plan> SweepFolder::plan() const {
 void SweepFolder::adopt(const Plan& plan) {
   // Before the lock is made, so that nothing is left in a folder that is refused.
   if (!present(path_ / plan_file)) check_result_folder(path_, plan.id());
+  const std::string table =
+      foreign_table(path_, {"runs.csv", plan.online ? "steps.csv" : "correlations.csv"});
+  if (!table.empty() && !present(path_ / plan_file)) {
+    fail("{} is not this sweep's, and would be overwritten; choose another folder with --out",
+         (path_ / table).string());
+  }
   const FileLock held = lock();
   if (present(path_ / plan_file)) {
     if (const std::string other = conflict(plan, read_plan(path_ / plan_file)); !other.empty()) {

@@ -44,10 +44,13 @@ std::string runs_csv(const Json& runs) {
   return records_csv(rows);
 }
 
-/// Whether the folder was copied without its trainings, so that merging would lose its result.
-bool is_last_copy(const std::filesystem::path& folder, const Json& merged) {
-  return merged.at("trained_on").empty() && std::filesystem::exists(folder / "result.json") &&
-         !read_result(folder).value("trained_on", Json::array()).empty();
+/// Whether the folder has lost trainings since its result was written, as in a partial copy.
+bool would_lose_runs(const std::filesystem::path& folder, const Json& merged) {
+  const auto finished = [](const Json& of) {
+    return of.value("done", 0) + of.value("diverged", 0);
+  };
+  return std::filesystem::exists(folder / "result.json") &&
+         finished(read_result(folder)) > finished(merged);
 }
 
 class Merger {
@@ -91,7 +94,8 @@ class Merger {
     const auto* online = std::get_if<OnlineTraining>(&needs[0].work);
     if (online != nullptr) {
       run["micro-batch"] = *online->micro_batches.begin();
-      run["parts"] = online->sizes(run["micro-batch"]).size() - 1;
+      // What the parts leave over may fill more micro-batches, which are then not counted.
+      if (settings.count("parts") == 0) run["parts"] = online->sizes(run["micro-batch"]).size() - 1;
     }
     std::vector<Json> found;
     std::string failure;
@@ -178,7 +182,7 @@ bool merge_sweep(const std::filesystem::path& path, const std::function<void()>&
   try {
     const Plan plan = folder.plan().value();
     const Json result = Merger(folder, plan).result();
-    if (!is_last_copy(path, result)) {
+    if (!would_lose_runs(path, result)) {
       write_atomically(path / "result.json", json_text(result));
       write_atomically(path / "runs.csv", runs_csv(result["runs"]));
     }

@@ -63,6 +63,7 @@ Json papers_row(const Plan& plan, const Json& run) {
 }  // namespace
 
 Json online_record(Json steps, std::size_t parts) {
+  while (steps.size() > parts + 1) steps.erase(steps.size() - 1);
   double most = -infinity;
   double most_by_loss = -infinity;
   std::size_t above = 0;

@@ -282,7 +282,7 @@ TEST_CASE("two processes on one folder train nothing twice and lose nothing", "[
   const deep::SweepFolder folder(bench.path() / "r");
   const deep::Job job = deep::jobs_of(folder.plan().value()).at(0);
   fs::remove(bench.path() / "r/trainings" / (job.name() + ".json"));
-  const deep::FileLock held(folder.scratch(job).concat(".lock"), deep::FileLock::IfTaken::wait);
+  const FileLock held(folder.scratch(job).concat(".lock"), FileLock::IfTaken::wait);
   CHECK_HAS(bench.run(SweepBench::sweep("--out r")).err, "another process has 1 training in hand");
 }
 
@@ -348,6 +348,48 @@ TEST_CASE("a killed online training goes on to the same steps", "[deep][sweep]")
   bench.run(command + " r");
   CHECK(bench.table("r", "steps.csv") == bench.table("plain", "steps.csv"));
   CHECK(read_result(bench.path() / "r")["runs"][0]["test_accuracy"] > 0.3);
+}
+
+TEST_CASE("a sweep overwrites neither a user's table nor runs whose trainings are gone",
+          "[deep][sweep]") {
+  const SweepBench bench;
+  bench.run("mkdir mine; echo a,b > mine/runs.csv");
+  CHECK_HAS(shell(bench, SweepBench::sweep("--out mine")).err, "would be overwritten");
+  CHECK(read_text(bench.path() / "mine/runs.csv") == "a,b\n");
+
+  bench.run(SweepBench::sweep("--out r"));
+  bench.run("rm \"$(ls r/trainings/* | head -n 1)\"; genbound report r");
+  CHECK(bench.table("r") == plain_table());
+}
+
+TEST_CASE("the paper's rows go to the groups of their names", "[deep][sweep]") {
+  const SweepBench bench;
+  bench.write("e.toml", R"(format = 1
+group-by = "epochs"
+train = { model = "mlp:4", lr = 0.01 }
+grid = { epochs = [2, 1] }
+paper = { rows = [{ group = "epochs=1", ref = 0.1 }, { group = "epochs=2", ref = 0.2 }] }
+)");
+  const Json result = json_of(bench, SweepBench::sweep("--out r"));
+  int paired = 0;
+  for (const Json& row : result["correlations"]) {
+    if (!row.value("paper_pearson", Json()).is_number()) continue;
+    CHECK(row["paper_pearson"] == (row["group"] == "epochs=1" ? 0.1 : 0.2));
+    ++paired;
+  }
+  CHECK(paired >= 2);
+}
+
+TEST_CASE("--parts gives that many micro-batches, whatever the file says", "[deep][sweep]") {
+  const SweepBench bench;
+  bench.write("o.toml", "format = 1\nkind = 'online'\n[train]\nmicro-batch = 10\n");
+  // The last 30 images would fill 10 micro-batches of 3.
+  const Json result = json_of(
+      bench, fmt::format("{} o.toml --epochs 1 --train-size 60 --parts 2,8 --out r", tiny_online));
+  REQUIRE(result["runs"].size() == 2);
+  CHECK(result["runs"][1]["status"] == "done");
+  CHECK(result["runs"][1]["parts"] == 8);
+  CHECK(result["runs"][1]["steps"].back()["images"] == 30 + 8 * 3);
 }
 
 }  // namespace genbound::test

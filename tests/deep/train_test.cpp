@@ -210,3 +210,31 @@ TEST_CASE("A training and a measurement of its checkpoint give the same numbers"
   CHECK(without_init.code == 0);
   CHECK_HAS(without_init.out, "the initial weights are not known");
 }
+
+TEST_CASE("An unfinished training keeps its folder, however its flags are spelt", "[deep]") {
+  const WithImages folder(32);
+  const std::string command = train + "--model mlp:4 --epochs 1 --out out";
+  const Json first = json_of(folder, command);
+  const std::string model = folder.read("out/model.safetensors");
+  shell(folder, "rm -r out/result.json out/report.html out/figures out/*.csv");
+  check_refused(folder, command + " --lr 0.2", "a different run");
+  check_refused(folder, "genbound simulate sgd --trials 16 --out out", "a different run");
+  CHECK((folder.read("out/model.safetensors") == model));
+  CHECK(json_of(folder, command + " --lr 0.10 --seed 1")["run_id"] == first["run_id"]);
+}
+
+TEST_CASE("A table of the user's in the result folder is not overwritten", "[deep]") {
+  const Scratch folder;
+  const std::string table = "a,b\n1,2\n2,3\n3,5\n4,4\n";
+  folder.write("measures.csv", table);
+  CHECK(shell(folder, "genbound correlate measures.csv --target a --out .").code == 0);
+  CHECK(read_text(folder.path() / "measures.csv") == table);
+  CHECK(shell(folder, "test -f correlate-*/measures.csv").code == 0);
+}
+
+TEST_CASE("A loss that rose is not called a fit", "[deep]") {
+  const WithImages folder(32);
+  const Json result = json_of(folder, train + "--model mlp:8 --epochs 2 --lr 50 --out out");
+  REQUIRE(result["ref_no_noise"] > 1);
+  CHECK_HAS(result["finding"].get<std::string>(), "The loss rose");
+}

@@ -131,6 +131,12 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return (flags & ~unsigned{cudaDeviceMask}) == 0 ? cudaSuccess : remember(cudaErrorInvalidValue);
 }
 
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
+  *attributes = {};
+  attributes->ptxVersion = settings().architecture;
+  return cudaSuccess;
+}
+
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   const auto lock = lock_machine();
   require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize,
