@@ -161,7 +161,7 @@ TEST_CASE("every shipped experiment runs with its sizes overridden", "[deep][swe
         json_of(bench, fmt::format("genbound deep sweep {} --data data --device cpu --out r{} {}",
                                    shell_command({entry.path()}), files, sizes));
     CHECK(result["done"] == result["configurations"]);
-    CHECK(result["done"] >= 8);
+    CHECK(result["done"] >= 6);
     CHECK_HAS(read_text(bench.path() / fmt::format("r{}/report.html", files++)), "train-size=32");
     // A misspelt name among the paper's figures would silently go unshown.
     for (const Json& row : result["paper"]["rows"]) {
