@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "deep/training.hpp"
 #include "io/ref_json.hpp"
 
@@ -19,6 +21,16 @@ std::string ref_reason(const std::vector<Training>& trainings,
   }
   if (trainings.size() == 1) return "there was no run on random labels";
   return "an initial loss is not finite, or the loss on random labels is 0";
+}
+
+/// Whether every run on random labels gets nearly all of them right.
+bool fits_noise(const Configuration& configuration, const std::vector<History>& histories) {
+  const int epochs = trainings_of(configuration).back().recipe.epochs;
+  return histories.size() > 1 &&
+         std::all_of(histories.begin() + 1, histories.end(), [&](const History& history) {
+           const Stop* stop = history.stop_at(epochs);
+           return stop != nullptr && stop->train_accuracy >= 0.99;
+         });
 }
 
 }  // namespace
@@ -63,7 +75,7 @@ Json record_of(const Configuration& configuration, const std::vector<History>& h
   put_number(json, "ref_no_noise_eval_init", by_eval.no_noise, reason);
   put_number(json, "ref_no_noise_batch_init", by_batch.no_noise, reason);
   // An untrained batch norm can make L₀ a thousand times chance, so only the batch's L₀ can tell.
-  json["noise_memorised"] = by_batch.noise_is_memorised();
+  json["noise_memorised"] = by_batch.noise_is_memorised() || fits_noise(configuration, histories);
   json["measures"] = measures_json(configuration.measures ? stop.measures : std::vector<Measure>());
   put_number(json, "images_per_second", real.images / real.step_seconds, "no step was timed");
   return json;
