@@ -14,17 +14,10 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
+from deep_cpu import write_images
 
 IMAGES = 51_200
 SHORT_EPOCHS = 2
-
-
-def write_images(folder: Path) -> None:
-    records = np.random.default_rng(1).integers(256, size=(IMAGES, 3073), dtype=np.uint8)
-    records[:, 0] %= 10
-    records.tofile(folder / "data_batch_1.bin")
-    records[:16].tofile(folder / "test_batch.bin")
 
 
 def train(options: argparse.Namespace, folder: str, runs: int, epochs: int) -> tuple[float, float]:
@@ -49,7 +42,7 @@ def main() -> None:
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
-        write_images(Path(folder))
+        write_images(Path(folder), IMAGES)
         _, alone = train(options, folder, 1, 5)
         shorter, _ = train(options, folder, options.runs, SHORT_EPOCHS)
         longer, _ = train(options, folder, options.runs, SHORT_EPOCHS + options.epochs)

@@ -64,8 +64,12 @@ void Run::finish(const Json& body, const std::string& table) {
   fmt::print("{}", json ? json_text(result_) : table);
   std::fflush(stdout);
   if (!saves_) return;
+  // Naming the tables means making them, and only a folder with files in it can have one already.
+  const std::filesystem::path out = arguments_.text("--out");
+  std::error_code absent;
+  const bool has_files = !std::filesystem::is_empty(out, absent) && !absent;
   const std::filesystem::path folder =
-      write_result(arguments_.text("--out"), result_, tables_of(result_));
+      write_result(out, result_, has_files ? tables_of(result_) : std::vector<std::string>());
   if (const std::string problem = write_report(folder); !problem.empty()) {
     warn(fmt::format("{}. The results are saved; to add the figures, run: {}", problem,
                      shell_command({"genbound", "report", folder.string()})));

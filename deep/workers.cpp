@@ -18,20 +18,21 @@ constexpr double library_bytes_on_a_gpu = 3e8;
 
 /// The device of each thread that runs tasks; the devices take turns.
 std::vector<std::size_t> seats(const Devices& devices, std::size_t tasks, double bytes_each) {
+  const auto needed_on = [&](const DeviceFacts& facts) {
+    return facts.kind == "cpu" ? std::max(bytes_each, 1.0) : bytes_each + library_bytes_on_a_gpu;
+  };
   std::vector<std::pair<std::size_t, std::size_t>> turns;
   for (std::size_t d = 0; d < devices.size(); ++d) {
     const DeviceFacts facts = devices[d]->facts();
     const std::size_t most = facts.kind == "cpu" ? thread_count() : streams_on_a_gpu;
-    const double needed = bytes_each + (facts.kind == "cpu" ? 1 : library_bytes_on_a_gpu);
-    const auto fit = static_cast<std::size_t>(0.9 * facts.free_bytes / needed);
+    const auto fit = static_cast<std::size_t>(0.9 * facts.free_bytes / needed_on(facts));
     for (std::size_t turn = 0; turn < std::min(most, fit); ++turn) turns.emplace_back(turn, d);
   }
   if (turns.empty()) {
     const DeviceFacts facts = devices.at(0)->facts();
     fail<MachineError>(
         "a training needs about {:.1f} GB, and {} has {:.1f} GB free; use a smaller batch or model",
-        (bytes_each + (facts.kind == "cpu" ? 0 : library_bytes_on_a_gpu)) / 1e9, facts.name,
-        facts.free_bytes / 1e9);
+        needed_on(facts) / 1e9, facts.name, facts.free_bytes / 1e9);
   }
   std::sort(turns.begin(), turns.end());
   std::vector<std::size_t> taken;

@@ -40,13 +40,19 @@ void check_version(const Json& json, const fs::path& path) {
 }
 
 Plan read_plan(const fs::path& path) {
+  constexpr const char* remedy = "remove it, and the sweep's command writes it again";
+  const std::string text = read_text(path);
+  Json json;
   try {
-    const Json json = Json::parse(read_text(path));
-    check_version(json, path);
+    json = parse_json(text, path.string());
+  } catch (const InputError& error) {
+    fail("{}; {}", error.what(), remedy);
+  }
+  check_version(json, path);
+  try {
     return plan_from(json);
   } catch (const Json::exception& error) {
-    fail("{}: not the plan of a sweep ({}); remove it, and the sweep's command writes it again",
-         path.string(), error.what());
+    fail("{}: not the plan of a sweep ({}); {}", path.string(), error.what(), remedy);
   }
 }
 
