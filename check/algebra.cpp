@@ -88,8 +88,7 @@ Expr pair_means(const Expr& expr) {
     // A lone mean keeps its weight outside, so that a probability stays one.
     const bool lone = means.size() == 1;
     const Expr per_trial = lone ? means[0].second : sum_of_terms(means, 0);
-    terms.emplace_back(lone ? means[0].first : 1,
-                       make({.op = Op::mean, .args = {per_trial}, .index = simulation}));
+    terms.emplace_back(lone ? means[0].first : 1, mean_on(simulation, per_trial));
   }
   return sum_of_terms(terms, constant);
 }
@@ -146,7 +145,7 @@ Expr magnitude(const Expr& expr, double least) {
     Terms parts;
     split_linear(fold(args[0]), 1, constant, parts);
     for (auto& [weight, part] : parts) {
-      const Expr mean = make({.op = Op::mean, .args = {part}, .index = expr->index});
+      const Expr mean = mean_on(expr->index, part);
       part = make(Op::max, {make(Op::abs, {mean}), number(part->op == Op::column ? least : 0)});
       weight = std::abs(weight);
     }

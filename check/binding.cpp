@@ -19,10 +19,6 @@ const Node* loose_column(const Expr& expr) {
   return nullptr;
 }
 
-Expr mean_of(const Expr& per_trial, std::size_t scope) {
-  return make({.op = Op::mean, .args = {per_trial}, .index = scope});
-}
-
 class Binder {
  public:
   Binder(const Claim& claim, const std::vector<Scope>& scopes, std::size_t at)
@@ -67,7 +63,7 @@ class Binder {
 
   /// A misspelt choice would silently be unequal.
   void check_choice(const Node& name, const Node& literal) const {
-    const ParameterSpec* spec = find_named(claim_.simulator->parameters, name.text);
+    const ParameterSpec* spec = claim_.parameter(name.text);
     if (name.op != Op::name || literal.op != Op::text || spec == nullptr) return;
     if (spec->domain.contains(literal.text)) return;
     fail_at(literal.place, fmt::format("{} is never '{}'; {}", name.text, literal.text,
@@ -129,13 +125,13 @@ class Binder {
     }
     if (const RatioOfMeans* ratio = find_named(simulation().ratios(), name)) {
       const auto side = [&](const std::string& quantity) {
-        const Expr mean = mean_of(column(quantity, expr->place), at_);
+        const Expr mean = mean_on(at_, column(quantity, expr->place));
         return ratio->of_complements ? make(Op::subtract, {number(1), mean}) : mean;
       };
       return make(Op::divide, {side(ratio->numerator), side(ratio->denominator)});
     }
     if (const auto value = universal_constant(name)) return number(*value);
-    if (find_named(claim_.simulator->parameters, name) != nullptr) {
+    if (claim_.parameter(name) != nullptr) {
       require_defined(name, "it describes the synthetic data, not a table");
     }
     fail_at(expr->place, fmt::format("unknown name '{}'; {}", shorten(name, 60),

@@ -59,7 +59,10 @@ void Cell::add_assumption(std::size_t index, ComparisonOptions options, bool on_
 }
 
 void Cell::add_gates(std::size_t index, const Expr& bound, const ComparisonOptions& options) {
+  constexpr std::size_t most_gates = 2000;
   const auto& args = bound->args;
+  if (gates_.size() >= most_gates)
+    fail_at(bound->place, fmt::format("the assumptions have more than {} parts", most_gates));
   if (contains(bound, Op::name))
     fail_at(bound->place, "an assumption cannot use the fitted constant");
   if (bound->op == Op::logical_and) {
@@ -99,6 +102,12 @@ std::unique_ptr<Comparison> Cell::make_statement(const Claim& claim, double cons
   if (claim.trivial) options.gauges.push_back(bind_as_mean(claim.trivial, claim, scopes_, at));
   return std::make_unique<Comparison>(bind_names(claim.statement, claim, scopes_, at), scopes_,
                                       options);
+}
+
+std::size_t Cell::size() const {
+  std::size_t total = statement_ ? statement_->size() : 0;
+  for (const Gate& gate : gates_) total += gate.comparison ? gate.comparison->size() : 1;
+  return total;
 }
 
 std::size_t Cell::tests() const {

@@ -22,6 +22,8 @@ class Cell {
   std::size_t tests() const;
   /// The cost of one trial of all its simulations.
   double cost() const;
+  /// The terms of its statement and assumptions, with their `let` names written out.
+  std::size_t size() const;
   /// Its simulation; for a slope, that of the largest size.
   const Point& point() const { return *scopes_.back().point; }
   /// The comparisons that the next look is for.

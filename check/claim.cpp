@@ -1,6 +1,7 @@
 #include "check/claim.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "io/text.hpp"
 
@@ -14,8 +15,12 @@ void Block::set(const Axis& axis) {
   }
 }
 
+const ParameterSpec* Claim::parameter(std::string_view name) const {
+  return find_named(simulator->parameters, name);
+}
+
 bool Claim::has_key(std::string_view name) const {
-  return let.contains(name) || find_named(simulator->parameters, name) != nullptr;
+  return let.contains(name) || parameter(name) != nullptr;
 }
 
 bool Claim::has_slope() const {
@@ -27,11 +32,10 @@ bool Claim::has_slope() const {
 
 std::vector<std::string> Claim::definitions_in(const std::vector<Expr>& expressions) const {
   std::vector<std::string> used;
+  std::set<std::string> seen;
   const auto add_from = [&](const Expr& expr) {
     for (const std::string& name : names_in(expr)) {
-      if (let.contains(name) && std::find(used.begin(), used.end(), name) == used.end()) {
-        used.push_back(name);
-      }
+      if (let.contains(name) && seen.insert(name).second) used.push_back(name);
     }
   };
   for (const Expr& expr : expressions) {

@@ -4,7 +4,7 @@
 
 #include "check/expression.hpp"
 #include "check/verdict.hpp"
-#include "sim/registry.hpp"
+#include "sim/simulator.hpp"
 
 namespace genbound {
 
@@ -75,6 +75,8 @@ struct Claim {
   std::string repair;
   std::vector<std::string> proof;
 
+  /// Null if the simulator has no such parameter.
+  const ParameterSpec* parameter(std::string_view name) const;
   /// Whether a grid or `--set` may give this name a value: a parameter, or a `let` name.
   bool has_key(std::string_view name) const;
   /// Whether the statement takes a slope, directly or through a `let` name.

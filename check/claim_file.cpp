@@ -2,17 +2,25 @@
 
 #include <set>
 
-#include "check/comparison.hpp"
+#include "check/binding.hpp"
 #include "check/grid.hpp"
 #include "check/parser.hpp"
+#include "check/statement.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
 #include "io/toml_reader.hpp"
+#include "sim/registry.hpp"
 
 namespace genbound {
 namespace {
 
 using toml::node;
+
+constexpr std::size_t most_claims = 1000;
+constexpr std::size_t most_definitions = 1000;
+constexpr std::size_t most_assumptions = 100;
+/// Of the whole file. Each claim gets its own copy of what the file shares.
+constexpr std::size_t most_terms_read = 2'000'000;
 
 /// Binds every expression at the simulator's defaults, so that a misspelt name is found before
 /// anything runs.
@@ -51,7 +59,8 @@ void check_names(const Claim& claim) {
 
 class ClaimReader {
  public:
-  ClaimReader(const TomlReader& file, const toml::table& entry) : file_(file), entry_(entry) {}
+  ClaimReader(const TomlReader& file, const toml::table& entry, std::size_t& terms_read)
+      : file_(file), entry_(entry), terms_read_(terms_read) {}
 
   Claim read() {
     file_.allow_keys(
@@ -63,7 +72,7 @@ class ClaimReader {
     for (const toml::table* owner : {&file_.root(), &entry_}) {
       if (const node* let = owner->get("let")) read_definitions(*let, owner == &entry_);
     }
-    claim_.statement = parse(file_.source(required("statement"), "statement"));
+    claim_.statement = expression(required("statement"), "statement");
     if (const node* assume = entry_.get("assume")) read_assumptions(*assume, true);
     if (const node* grid = entry_.get("grid")) claim_.grid = read_grid(*grid);
     if (const node* search = entry_.get("search")) read_search(*search);
@@ -75,6 +84,21 @@ class ClaimReader {
   }
 
  private:
+  Expr tallied(Expr expr, const node& where) const {
+    terms_read_ += expr->size;
+    if (terms_read_ > most_terms_read) {
+      file_.fail_on(
+          where.source(),
+          fmt::format("with what they share, the claims have over {} terms; split the file",
+                      most_terms_read));
+    }
+    return expr;
+  }
+
+  Expr expression(const node& text, std::string_view what) const {
+    return tallied(parse(file_.source(text, what)), text);
+  }
+
   const node& required(std::string_view key) const {
     if (const node* value = entry_.get(key)) return *value;
     file_.fail_on(entry_.source(), fmt::format("this claim has no '{}'", key));
@@ -123,14 +147,16 @@ class ClaimReader {
   void read_definitions(const node& let, bool own) {
     for (const auto& [key, value] : TomlReader::entries(file_.table(let, "let"))) {
       const std::string name(key->str());
-      const Expr definition = parse(file_.source(*value, name));
-      if (find_named(claim_.simulator->parameters, name) == nullptr) {
+      const Expr definition = expression(*value, name);
+      if (claim_.parameter(name) == nullptr) {
         claim_.let[name] = definition;
       } else if (own) {
         file_.fail_on(key->source(), fmt::format("'{}' is a parameter of {}; set it in the grid",
                                                  name, claim_.simulator->name));
       }
     }
+    if (claim_.let.size() > most_definitions)
+      file_.fail_on(let.source(), fmt::format("the limit is {} let names", most_definitions));
   }
 
   void read_assumptions(const node& list, bool may_refer) {
@@ -147,13 +173,12 @@ class ClaimReader {
         if (const node* label = table->get("label")) assumption.label = file_.text(*label, "label");
         if (table->empty()) file_.fail_on(item->source(), "an assumption needs 'that' or 'label'");
       }
-      if (condition != nullptr)
-        assumption.condition = parse(file_.source(*condition, "an assumption"));
+      if (condition != nullptr) assumption.condition = expression(*condition, "an assumption");
       if (assumption.label.empty() && assumption.condition)
         assumption.label = to_text(assumption.condition);
       claim_.assumptions.push_back(std::move(assumption));
-      if (claim_.assumptions.size() > 100)
-        file_.fail_on(list.source(), "the limit is 100 assumptions");
+      if (claim_.assumptions.size() > most_assumptions)
+        file_.fail_on(list.source(), fmt::format("the limit is {} assumptions", most_assumptions));
     }
   }
 
@@ -165,10 +190,10 @@ class ClaimReader {
                                 shorten(axis.name, 60), claim_.simulator->name,
                                 suggestion(axis.name, names_of(claim_.simulator->parameters))));
     }
-    const ParameterSpec* spec = find_named(claim_.simulator->parameters, axis.name);
+    const ParameterSpec* spec = claim_.parameter(axis.name);
     for (const node* item : TomlReader::items(values)) {
-      const Expr& value =
-          axis.values.emplace_back(grid_value(claim_, axis.name, file_.source(*item, axis.name)));
+      const Expr& value = axis.values.emplace_back(
+          tallied(grid_value(claim_, axis.name, file_.source(*item, axis.name)), *item));
       if (spec == nullptr || (!item->is_number() && value->op != Op::text)) continue;
       file_.placing_errors(*item, [&] {
         spec->check(item->is_number() ? Value(item->value_or(infinity)) : Value(value->text));
@@ -227,7 +252,7 @@ class ClaimReader {
     if (!range.between->bounded() || range.between->lo > range.between->hi) {
       file_.fail_on(values.source(), "a range is [low, high], with finite ends");
     }
-    const ParameterSpec* spec = find_named(claim_.simulator->parameters, range.name);
+    const ParameterSpec* spec = claim_.parameter(range.name);
     range.whole =
         spec != nullptr ? spec->domain.whole : ends[0]->is_integer() && ends[1]->is_integer();
     return range;
@@ -257,15 +282,20 @@ class ClaimReader {
     for (auto [key, field] :
          {std::pair{"trivial", &claim_.trivial}, std::pair{"tolerance", &claim_.tolerance},
           std::pair{"variance", &claim_.variance}}) {
-      if (const node* value = entry_.get(key)) *field = parse(file_.source(*value, key));
+      if (const node* value = entry_.get(key)) *field = expression(*value, key);
     }
     if (const node* terms = entry_.get("terms")) {
-      for (const node* item : TomlReader::items(*terms)) claim_.terms.push_back(term(*item));
+      for (const node* item : TomlReader::items(*terms)) {
+        const std::string name = term(*item);
+        if (std::count(claim_.terms.begin(), claim_.terms.end(), name) > 0)
+          file_.fail_on(item->source(), fmt::format("the term '{}' is listed twice", name));
+        claim_.terms.push_back(name);
+      }
     }
     if (const node* ablate = entry_.get("ablate")) claim_.ablate = term(*ablate);
     claim_.quick_student_gates = one_of("quick_gates", {"student"}) == "student";
     if (entry_.contains("along")) claim_.along = text("along");
-    const ParameterSpec* along = find_named(claim_.simulator->parameters, claim_.along);
+    const ParameterSpec* along = claim_.parameter(claim_.along);
     const bool numeric =
         along != nullptr ? along->domain.choices.empty() : claim_.has_key(claim_.along);
     if (!numeric && (entry_.contains("along") || claim_.fit || claim_.has_slope())) {
@@ -289,20 +319,9 @@ class ClaimReader {
 
   const TomlReader& file_;
   const toml::table& entry_;
+  std::size_t& terms_read_;
   Claim claim_;
 };
-
-void check_format(const TomlReader& file) {
-  const node* format = file.root().get("format");
-  if (format == nullptr) return;
-  const auto version = format->value_or<std::int64_t>(0);
-  if (version == claim_format && format->is_integer()) return;
-  file.fail_on(format->source(),
-               version > claim_format
-                   ? fmt::format("format {} needs a newer genbound; this one reads format {}",
-                                 version, claim_format)
-                   : fmt::format("format must be {}", claim_format));
-}
 
 }  // namespace
 
@@ -310,13 +329,16 @@ std::vector<Claim> parse_claims(std::string_view text, const std::string& origin
   if (text.size() > largest_claim_file)
     fail("{}: too large: the limit for a claim file is 1 MiB", origin);
   const TomlReader file(text, origin);
-  check_format(file);
+  file.check_format(claim_format);
   file.allow_keys(file.root(), {"format", "claim", "let", "grids", "assumptions", "searches"});
   std::vector<Claim> claims;
   std::set<std::string> ids;
+  std::size_t terms_read = 0;
   if (const node* entries = file.root().get("claim")) {
     for (const node* entry : TomlReader::items(*entries)) {
-      claims.push_back(ClaimReader(file, file.table(*entry, "a claim")).read());
+      if (claims.size() == most_claims)
+        file.fail_on(entry->source(), fmt::format("the limit is {} claims in a file", most_claims));
+      claims.push_back(ClaimReader(file, file.table(*entry, "a claim"), terms_read).read());
       if (!ids.insert(claims.back().id).second) {
         file.fail_on(entry->source(),
                      fmt::format("a second claim has the id '{}'", claims.back().id));

@@ -1,9 +1,10 @@
 #include "check/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/algebra.hpp"
 #include "check/evaluate.hpp"
+#include "check/statement.hpp"
 #include "io/error.hpp"
 #include "theory/confidence.hpp"
 #include "theory/tolerance.hpp"
@@ -17,37 +18,8 @@ constexpr double smallest_probability = 1e-300;
 /// The relative error of a long sum.
 constexpr double cancellation = 1e-13;
 
-struct Sides {
-  Expr smaller;
-  Expr larger;
-  bool reversed;
-};
-
-bool is_inequality(const Expr& expr) {
-  return expr->op >= Op::less && expr->op <= Op::greater_equal;
-}
-
-Sides sides_of(const Expr& comparison) {
-  const bool reversed = comparison->op == Op::greater || comparison->op == Op::greater_equal;
-  return {comparison->args[reversed ? 1 : 0], comparison->args[reversed ? 0 : 1], reversed};
-}
-
 Expr difference(const Expr& a, const Expr& b) {
   return make(Op::subtract, {a, b});
-}
-
-Expr mean_on(std::size_t scope, const Expr& per_trial) {
-  return make({.op = Op::mean, .args = {per_trial}, .index = scope});
-}
-
-/// The inequality that a fitted constant scales: the statement's, or the one in P[…] ≥ 1 − δ.
-Expr fitted_inequality(const Expr& bound) {
-  if (!is_inequality(bound)) return nullptr;
-  const Expr larger = sides_of(bound).larger;
-  const bool inside = larger->op == Op::mean && is_inequality(larger->args[0]);
-  if (inside && contains(sides_of(bound).smaller, Op::name)) return nullptr;
-  if (inside && contains(sides_of(bound).smaller, Op::mean)) return nullptr;
-  return inside ? larger->args[0] : bound;
 }
 
 Estimate ratio_of(const Estimate& a, const Estimate& b) {
@@ -58,28 +30,9 @@ Estimate ratio_of(const Estimate& a, const Estimate& b) {
 
 }  // namespace
 
-void check_statement(const Expr& bound) {
-  const bool every_draw = bound->op == Op::always;
-  if (!every_draw && (!is_comparison(bound->op) || bound->op == Op::not_equal)) {
-    fail_at(bound->place, "a statement is one comparison (<=, <, >=, > or ==), or always[...]");
-  }
-  for (const Expr& side : bound->args) {
-    if (contains(side, Op::always)) fail_at(side->place, "always[...] must be the whole statement");
-    if (side->op == Op::text) fail_at(side->place, "a statement compares numbers, not text");
-  }
-  if (!contains(bound, Op::name)) return;
-  const Expr inequality = fitted_inequality(bound);
-  if (!inequality || contains(sides_of(inequality).smaller, Op::name) ||
-      !is_affine(sides_of(inequality).larger, Op::name)) {
-    fail_at(bound->place,
-            "a fitted constant must be a factor of the larger side, as in E[x] <= c * y; write a "
-            "probability as that of success, as in P[x <= c * y] >= 1 - delta");
-  }
-}
-
 Comparison::Comparison(const Expr& bound, std::vector<Scope> scopes,
                        const ComparisonOptions& options)
-    : estimator_(std::move(scopes), options.student), options_(options) {
+    : estimator_(std::move(scopes), options.student), options_(options), size_(bound->size) {
   check_statement(bound);
   const Expr statement = with_constant(bound, options.constant);
   if (statement->op == Op::always) {
@@ -114,6 +67,7 @@ Comparison::Comparison(const Expr& bound, std::vector<Scope> scopes,
   }
   if (contains(bound, Op::name)) set_up_constant(bound);
   for (const Expr& gauge : options.gauges) {
+    size_ += gauge->size;
     gauges_.push_back(estimator_.track(with_constant(gauge, options.constant)));
   }
 
@@ -189,7 +143,7 @@ void Comparison::set_up_constant(const Expr& bound) {
   const Expr offset = with_constant(larger, 0);
   const Expr unit = make(Op::max, {difference(with_constant(larger, 1), offset), number(0)});
   const Expr needed = fold(make(Op::divide, {difference(smaller, offset), unit}));
-  if (form_ == Form::means) {
+  if (fitted_inequality(bound) == bound) {
     needed_mean_ = estimator_.track(needed);
   } else {
     needed_per_trial_ =
@@ -205,7 +159,7 @@ bool Comparison::watches_every_draw() const {
 void Comparison::take(const Look& look) {
   if (needed_mean_)
     finding_.needed_constant = estimator_.estimate_jointly(needed_mean_, look.alpha);
-  if (needed_per_trial_ != nullptr) {
+  if (needed_per_trial_ != nullptr && !std::isnan(finding_.allowed_failure)) {
     const double level = std::clamp(1 - finding_.allowed_failure, 0.0, 1.0);
     finding_.needed_constant = needed_per_trial_->quantile(level, look.alpha);
   }

@@ -36,6 +36,8 @@ class Comparison {
   Comparison(const Comparison&) = delete;
   Comparison& operator=(const Comparison&) = delete;
 
+  /// The terms of the expressions that it was given.
+  std::size_t size() const { return size_; }
   /// Whether the next look could still add something.
   bool wants_trials() const { return wants_trials_; }
   /// Whether it holds so far, but any further draw could break it.
@@ -68,6 +70,7 @@ class Comparison {
 
   Estimator estimator_;
   ComparisonOptions options_;
+  std::size_t size_;
   Form form_ = Form::means;
   bool reversed_ = false;
   bool strict_ = false;
@@ -105,9 +108,5 @@ class Comparison {
   std::vector<Estimate> gauge_values_;
   Finding finding_;
 };
-
-/// Throws unless the bound expression is one comparison or always[…], with any fitted constant as
-/// a factor of its larger side.
-void check_statement(const Expr& bound);
 
 }  // namespace genbound

@@ -127,6 +127,10 @@ Expr number(double value) {
   return make({.op = Op::number, .value = value});
 }
 
+Expr mean_on(std::size_t scope, const Expr& per_trial) {
+  return make({.op = Op::mean, .args = {per_trial}, .index = scope});
+}
+
 Expr map_args(const Expr& expr, const std::function<Expr(const Expr&)>& change) {
   if (expr->args.empty()) return expr;
   Node node = *expr;

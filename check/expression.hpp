@@ -70,6 +70,8 @@ inline constexpr std::size_t largest_expression = 20000;
 Expr make(Node node);
 Expr make(Op op, std::vector<Expr> args, Place place = {});
 Expr number(double value);
+/// E[per_trial], on the simulation of that scope.
+Expr mean_on(std::size_t scope, const Expr& per_trial);
 /// The same node over `change` of each argument.
 Expr map_args(const Expr& expr, const std::function<Expr(const Expr&)>& change);
 

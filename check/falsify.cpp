@@ -1,6 +1,7 @@
 #include "check/falsify.hpp"
 
 #include "check/search.hpp"
+#include "check/shrink.hpp"
 #include "check/verify.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
@@ -98,7 +99,9 @@ Falsification falsify(const Claim& claim, const Settings& settings, SearchBudget
     Settings same = settings;
     same.assignments = second.witness->assignments;
     same.work_limit = 5e8;
-    result.least_vacuous = test_afresh(claim, {}, same);
+    Witness witness = test_afresh(claim, {}, same);
+    // The second search did not need the claim's left side, which may be undefined there.
+    if (!witness.result.cells.empty()) result.least_vacuous = std::move(witness);
   }
   return result;
 }

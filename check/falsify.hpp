@@ -1,6 +1,7 @@
 #pragma once
 
-#include "check/prober.hpp"
+#include "check/results.hpp"
+#include "check/settings.hpp"
 
 namespace genbound {
 

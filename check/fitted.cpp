@@ -1,6 +1,6 @@
 #include "check/fitted.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -21,8 +21,8 @@ class Series {
   /// Returns false, adding nothing, if the cell has no needed constant.
   bool add(std::size_t cell) {
     if ((ablated_ && !result_.cells[cell].ablated) || !has_need(finding(cell))) return false;
-    cells_.push_back(cell);
-    std::sort(cells_.begin(), cells_.end(), [&](auto a, auto b) { return size(a) < size(b); });
+    const auto smaller = [&](std::size_t a, std::size_t b) { return size(a) < size(b); };
+    cells_.insert(std::upper_bound(cells_.begin(), cells_.end(), cell, smaller), cell);
     return true;
   }
 
@@ -40,7 +40,9 @@ class Series {
     if (reached == infinity) return margin;
     // Where the bound is negative no constant will do, so there is no growth to measure from.
     std::vector<std::size_t> finite(cells_.begin(), cells_.end() - 1);
-    std::erase_if(finite, [&](std::size_t cell) { return need(cell).value == infinity; });
+    std::erase_if(finite, [&](std::size_t cell) {
+      return need(cell).value == infinity || !(size(cell) > 0);
+    });
     // One such size will do to extend the series, which adds the second.
     if (finite.size() < (result_.cells[last].plan.is_extension ? 2U : 1U)) return -infinity;
     for (const std::size_t earlier :
@@ -69,8 +71,8 @@ class Series {
     const Claim& claim = result_.claim;
     const double margin = growth_margin(false);
     std::vector<std::string> needs;
-    needs.reserve(cells_.size());
-    for (const std::size_t cell : cells_) {
+    for (const std::size_t cell :
+         std::span(cells_).last(std::min<std::size_t>(cells_.size(), 12))) {
       needs.push_back(
           fmt::format("{} at {}={}", brief(need(cell).value), claim.along, brief(size(cell))));
     }

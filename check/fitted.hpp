@@ -6,8 +6,8 @@
 /// one might do. Only a need that keeps growing with the size does.
 namespace genbound {
 
-/// From each of the two sizes before the last of a series, the need must rise at least as this
-/// power of the size,
+/// From each of the two sizes before the last of a series whose needs are finite, the need
+/// must rise at least as this power of the size,
 inline constexpr double refuting_growth = 0.5;
 /// and end above this multiple of the fitted constant.
 inline constexpr double refuting_multiple = 3;

@@ -12,10 +12,6 @@
 namespace genbound {
 namespace {
 
-const ParameterSpec* spec_of(const Claim& claim, std::string_view key) {
-  return find_named(claim.simulator->parameters, key);
-}
-
 /// Works out one cell's values, whose expressions may use each other, `let` names and defaults.
 class CellSolver {
  public:
@@ -24,14 +20,20 @@ class CellSolver {
 
   Value value_of_key(const std::string& key, const Expr& expr) {
     if (const Value* known = solved_.find(key)) return *known;
-    if (!pending_.insert(key).second || pending_.size() > deepest_expression) {
+    depth_ += expr->depth;
+    if (!pending_.insert(key).second || depth_ > 2 * deepest_expression) {
       fail_at(expr->place, fmt::format("'{}' is defined in terms of itself, or too deeply", key));
     }
     Value value = expr->text;
-    const ParameterSpec* spec = spec_of(claim_, key);
+    const ParameterSpec* spec = claim_.parameter(key);
     if (expr->op != Op::text) {
       const double x = value_of(expr, [this](const Node& node) { return look_up(node); });
       value = spec != nullptr && spec->domain.whole && expr->op != Op::number ? std::round(x) : x;
+    }
+    const auto* size = std::get_if<double>(&value);
+    if (key == claim_.along && (size == nullptr || std::isnan(*size)) &&
+        (claim_.fit || claim_.has_slope())) {
+      fail_at(expr->place, fmt::format("'{}' is the claim's size, so it must be a number", key));
     }
     try {
       if (spec != nullptr) spec->check(value);
@@ -39,6 +41,7 @@ class CellSolver {
       fail_at(expr->place, error.what());
     }
     pending_.erase(key);
+    depth_ -= expr->depth;
     solved_.set(key, value);
     return value;
   }
@@ -53,7 +56,7 @@ class CellSolver {
       value = value_of_key(name, chosen_.contains(name) ? chosen_.at(name) : claim_.let.at(name));
     } else if (const Value* fallback = defaults_.find(name)) {
       value = *fallback;
-    } else if (spec_of(claim_, name) != nullptr) {
+    } else if (claim_.parameter(name) != nullptr) {
       fail<NotApplicable>("its grid uses {}, which describes the synthetic data, not a table",
                           name);
     } else if (const auto constant = universal_constant(name)) {
@@ -72,6 +75,7 @@ class CellSolver {
   Definitions chosen_;
   Parameters solved_;
   std::set<std::string> pending_;
+  std::size_t depth_ = 0;
 };
 
 std::vector<Block> select_blocks(const Claim& claim, std::vector<Block> blocks,
@@ -86,7 +90,7 @@ std::vector<Block> select_blocks(const Claim& claim, std::vector<Block> blocks,
   if (blocks.empty()) blocks.emplace_back();
   for (Block& block : blocks) {
     std::erase_if(block.axes, [&](const Axis& axis) {
-      const ParameterSpec* spec = spec_of(claim, axis.name);
+      const ParameterSpec* spec = claim.parameter(axis.name);
       return choice.table != nullptr && spec != nullptr && spec->from_table;
     });
     for (const Axis& axis : choice.overrides) block.set(axis);
@@ -139,6 +143,7 @@ void add_cells(const Claim& claim, const Block& block, const Parameters& default
 
 /// A slope's cell is a whole series.
 std::vector<CellPlan> join_series(const Claim& claim, const std::vector<CellPlan>& cells) {
+  constexpr std::size_t most_sizes = 100;
   std::vector<CellPlan> joined;
   for (const CellPlan& cell : cells) {
     if (cell.axis != claim.along || !(cell.settings[0].number(cell.axis) > 0)) {
@@ -151,6 +156,9 @@ std::vector<CellPlan> join_series(const Claim& claim, const std::vector<CellPlan
       joined.push_back(cell);
     } else {
       same->settings.push_back(cell.settings[0]);
+      if (same->settings.size() > most_sizes)
+        fail("claim {}: a slope can take at most {} values of {}", claim.id, most_sizes,
+             claim.along);
     }
   }
   for (CellPlan& cell : joined) {
@@ -205,7 +213,7 @@ Expr as_expr(const Value& value) {
 }
 
 Expr grid_value(const Claim& claim, const std::string& key, Source source) {
-  const ParameterSpec* spec = spec_of(claim, key);
+  const ParameterSpec* spec = claim.parameter(key);
   if (spec == nullptr || spec->domain.choices.empty()) return parse(std::move(source));
   std::string choice(trim(source.text));
   return make({.op = Op::text,

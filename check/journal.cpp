@@ -1,6 +1,6 @@
 #include "check/journal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iomanip>
 #include <sstream>

@@ -6,13 +6,6 @@
 
 namespace genbound {
 
-struct SearchBudget {
-  /// The most settings to try. Slow ones count as several.
-  std::size_t evaluations = 20000;
-  /// If set, the clock ends the search instead, so that its course may vary.
-  std::optional<double> seconds;
-};
-
 /// A quick, noisy reading of one candidate.
 struct Reading {
   Candidate candidate;

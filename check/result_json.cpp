@@ -105,15 +105,6 @@ Json fit_json(const FitResult& fit, const Claim& claim) {
 
 }  // namespace
 
-Json to_json(const Parameters& parameters) {
-  Json json = Json::object();
-  for (const auto& [name, value] : parameters) {
-    const auto* x = std::get_if<double>(&value);
-    json[name] = x != nullptr ? json_number(*x) : Json(std::get<std::string>(value));
-  }
-  return json;
-}
-
 Json to_json(const Claim& claim) {
   Json json{{"id", claim.id},
             {"title", text_or_null(claim.title)},

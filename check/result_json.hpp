@@ -6,7 +6,6 @@
 /// Claims and verdicts as they stand in result.json; docs/results.md lists the fields.
 namespace genbound {
 
-Json to_json(const Parameters& parameters);
 /// The claim alone: its statement as text and as a tree, its definitions, assumptions and source.
 Json to_json(const Claim& claim);
 Json to_json(const CellResult& cell, const Claim& claim);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/error.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace genbound {
@@ -27,7 +28,7 @@ Axis ladder(const SearchRange& range) {
 }
 
 Expr usual_value(const Claim& claim, const std::string& key) {
-  const ParameterSpec* spec = find_named(claim.simulator->parameters, key);
+  const ParameterSpec* spec = claim.parameter(key);
   if (spec == nullptr) return claim.let.at(key);
   const auto* other = std::get_if<std::string>(&spec->fallback);
   if (other == nullptr || !spec->domain.choices.empty()) return as_expr(spec->fallback);
@@ -48,8 +49,7 @@ double Dimension::at(double position) const {
       offset ? (lo + *offset) * std::pow((hi + *offset) / (lo + *offset), position) - *offset
              : lo + position * (hi - lo);
   // Four digits are fine enough to search with, and keep replay commands short.
-  return std::clamp(range.whole ? std::round(value) : std::stod(fmt::format("{:.3e}", value)), lo,
-                    hi);
+  return std::clamp(range.whole ? std::round(value) : round_to_digits(value, 4), lo, hi);
 }
 
 double Dimension::position(double value) const {

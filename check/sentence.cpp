@@ -1,6 +1,6 @@
 #include "check/sentence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -25,8 +25,7 @@ std::string at(const CellResult& cell) {
   return setting.empty() ? "" : " at " + setting;
 }
 
-std::string describe_violation(const CellResult& cell) {
-  const Finding& finding = cell.finding;
+std::string describe_violation(const Finding& finding) {
   return finding.needed_constant ? finding.note : describe_sides(finding);
 }
 
@@ -59,7 +58,7 @@ std::string describe_verdict(const ClaimResult& result) {
     case Verdict::holds: return describe_holding(result);
     case Verdict::violated:
       return fmt::format("Violated on {} of {}{}: {}.", count, cells, where,
-                         describe_violation(cell));
+                         describe_violation(cell.finding));
     case Verdict::inconclusive:
       return fmt::format("Undecided on {} of {}{}: {}.", count, cells, where,
                          cell.finding.note.empty()
@@ -141,9 +140,8 @@ std::string describe_ablation(const ClaimResult& result) {
     return found == result.cells.rend() ? nullptr : &*found;
   };
   if (const CellResult* broken = last_with(Verdict::violated)) {
-    const Finding& finding = *broken->ablated;
     return fmt::format("Without {} it is violated{}: {}.", term, at(*broken),
-                       finding.needed_constant ? finding.note : describe_sides(finding));
+                       describe_violation(*broken->ablated));
   }
   if (const CellResult* open = last_with(Verdict::inconclusive)) {
     const std::string& note = open->ablated->note;
@@ -165,7 +163,7 @@ std::string describe(const Falsification& result) {
   if (result.found) {
     return fmt::format(
         "Counterexample{}: {}. Confirmed on fresh random streams; the evidence is {}.", at(cell),
-        describe_violation(cell), name_of(cell.finding.evidence));
+        describe_violation(cell.finding), name_of(cell.finding.evidence));
   }
   std::string text =
       fmt::format("None found among {}, which is no proof. The tightest point is{}: {}{}.", tried,

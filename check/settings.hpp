@@ -38,4 +38,12 @@ struct Settings {
   ProgressSink progress;
 };
 
+/// For `falsify`.
+struct SearchBudget {
+  /// The most settings to try. Slow ones count as several.
+  std::size_t evaluations = 20000;
+  /// If set, the clock ends the search instead, so that its course may vary.
+  std::optional<double> seconds;
+};
+
 }  // namespace genbound

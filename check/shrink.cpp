@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "check/search.hpp"
+#include "check/shrink.hpp"
+#include "io/numbers.hpp"
 
 namespace genbound {
 namespace {
@@ -92,7 +93,7 @@ class Shrinker {
     for (int digits = 1; digits <= 3 && value != 0; ++digits) {
       const double unit = std::pow(10, std::floor(std::log10(std::abs(value))) + 1 - digits);
       for (const double multiple : {std::floor(value / unit + 1e-9), std::ceil(value / unit)}) {
-        const double rounded = std::stod(fmt::format("{:.3e}", multiple * unit));
+        const double rounded = round_to_digits(multiple * unit, 4);
         if (dimension.is_real() || (unit >= 1 && rounded <= 1.1 * value)) values.push_back(rounded);
       }
     }

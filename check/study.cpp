@@ -1,10 +1,18 @@
 #include "check/study.hpp"
 
 #include "io/error.hpp"
+#include "io/machine.hpp"
 #include "io/text.hpp"
 #include "sim/runner.hpp"
 
 namespace genbound {
+namespace {
+
+constexpr std::size_t most_terms_in_all_cells = 10'000'000;
+/// In units of `Simulation::cost`: about a day of one core.
+constexpr double most_work_of_a_look = 1e14;
+
+}  // namespace
 
 Scope Study::scope_for(const Claim& claim, const Parameters& setting) {
   const Simulator& simulator = *claim.simulator;
@@ -15,6 +23,8 @@ Scope Study::scope_for(const Claim& claim, const Parameters& setting) {
     scope.point->simulation = simulator.create(all, settings_.table);
     scope.point->key = simulator.stream(all, settings_.seed, purpose_);
     points_[{&simulator, all.text()}] = scope.point;
+    // Each simulation checks its own needs, and all are kept. A search makes many small studies.
+    if (points_.size() > 8) require_memory(memory_in_use(), "holding every cell's simulation");
   }
   for (const auto& [name, value] : setting) scope.values.set(name, value);
   return scope;
@@ -32,6 +42,13 @@ std::size_t Study::add(const Claim& claim, const std::vector<CellPlan>& plans,
       for (const Parameters& setting : plan.settings) scopes.push_back(scope_for(claim, setting));
       entry.cells.emplace_back(claim, plan, std::move(scopes), constants, options,
                                settings_.table != nullptr);
+      // As if the cells to come were like this one, so that the refusal is prompt.
+      const std::size_t size = entry.cells.back().size();
+      if (terms_ + size * (plans.size() - entry.cells.size() + 1) > most_terms_in_all_cells) {
+        fail("written out, the cells have over {} terms; use fewer cells, or a shorter statement",
+             most_terms_in_all_cells);
+      }
+      terms_ += size;
     } catch (const NotApplicable& reason) {
       if (std::count(entry.notes.begin(), entry.notes.end(), reason.what()) == 0) {
         entry.notes.emplace_back(reason.what());
@@ -65,6 +82,22 @@ double Study::work_limit() {
     for (Cell& cell : entry.cells) sampled += cell.open_comparisons().empty() ? 0 : 1;
   }
   return settings_.preset == Preset::quick ? std::max(8e9, 4e10 / sampled) : 2e11;
+}
+
+/// Every cell takes its first look, whatever the work limit.
+void Study::refuse_endless_cells() {
+  if (settings_.work_limit == infinity) return;
+  for (Entry& entry : claims_) {
+    for (Cell& cell : entry.cells) {
+      const double work = cell.cost() * static_cast<double>(trials_at(1));
+      if (work <= most_work_of_a_look || cell.open_comparisons().empty()) continue;
+      fail(
+          "claim {}: {} trials at {} would take about {} of one core; choose smaller sizes, or "
+          "insist with --max-trials",
+          entry.claim->id, trials_at(1), cell.result().plan.settings.back().text(),
+          duration_text(work / 1e9));
+    }
+  }
 }
 
 std::uint64_t Study::trials_at(int look) const {
@@ -163,6 +196,7 @@ void Study::simulate(const std::vector<Open>& open, int look) {
 }
 
 Journal Study::run(double alpha, const Shard& shard) {
+  refuse_endless_cells();
   const double alpha_each = alpha / static_cast<double>(std::max<std::size_t>(tests(), 1));
   const double limit = work_limit();
   const auto& share = settings_.schedule.share;

@@ -48,6 +48,7 @@ class Study {
 
   Scope scope_for(const Claim& claim, const Parameters& setting);
   double work_limit();
+  void refuse_endless_cells();
   int last_look(const Cell& cell, double work_limit) const;
   std::uint64_t trials_at(int look) const;
   std::vector<Open> open_comparisons(int look, double work_limit);
@@ -58,6 +59,7 @@ class Study {
   std::string purpose_;
   std::map<std::pair<const Simulator*, std::string>, std::shared_ptr<Point>> points_;
   std::vector<Entry> claims_;
+  std::size_t terms_ = 0;
 };
 
 }  // namespace genbound

@@ -22,6 +22,15 @@ void Arguments::add(const std::string& name, const std::string& value) {
   values_.emplace_back(name, value);
 }
 
+Arguments Arguments::regrouped(const std::string& from, const std::string& to,
+                               const std::function<bool(const std::string&)>& belongs) const {
+  Arguments arguments = *this;
+  for (auto& [name, value] : arguments.values_) {
+    if (name == from && has(to) && belongs(value)) name = to;
+  }
+  return arguments;
+}
+
 std::vector<std::string> Arguments::list(const std::string& name) const {
   std::vector<std::string> found;
   for (const auto& [key, value] : values_) {
@@ -87,7 +96,7 @@ std::vector<std::string> Arguments::words(const std::vector<std::string>& names,
 
 std::string Arguments::command_line() const {
   std::vector<std::string> all{"genbound"};
-  for (const auto& part : {path_, words({"--json", "--out", "--shard", "--threads"}, false)}) {
+  for (const auto& part : {path_, words(incidental_options, false)}) {
     all.insert(all.end(), part.begin(), part.end());
   }
   return shell_command(all);

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <functional>
+
 #include "io/parameters.hpp"
 
 namespace genbound::cli {
+
+/// The options that cannot change a result.
+inline const std::vector<std::string> incidental_options{"--json", "--out", "--shard", "--threads"};
 
 /// What the user typed for one command, by option name: "--seed", or "ID" for a positional.
 class Arguments {
@@ -14,6 +19,10 @@ class Arguments {
   static constexpr std::string_view switch_on{"\0", 1};
 
   void add(const std::string& name, const std::string& value);
+
+  /// With those values of `from` that pass the test given to `to` instead, if `to` has any.
+  Arguments regrouped(const std::string& from, const std::string& to,
+                      const std::function<bool(const std::string&)>& belongs) const;
 
   bool has(const std::string& name) const { return !list(name).empty(); }
   std::vector<std::string> list(const std::string& name) const;

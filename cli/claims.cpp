@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/catalogue.hpp"
 #include "check/result_json.hpp"

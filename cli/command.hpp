@@ -49,5 +49,9 @@ Command deep_measure_command();
 Command deep_fetch_command();
 Command deep_selftest_command();
 Command doctor_command();
+Command manual_command();
+Command completion_command();
+/// All of them, as a tree.
+Command program_command();
 
 }  // namespace genbound::cli

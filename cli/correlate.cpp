@@ -3,8 +3,10 @@
 
 #include "cli/inputs.hpp"
 #include "io/error.hpp"
+#include "io/files.hpp"
 #include "io/text.hpp"
-#include "measure/run_table.hpp"
+#include "measure/row_filter.hpp"
+#include "measure/scores_json.hpp"
 #include "measure/scoring.hpp"
 #include "reports/correlation_text.hpp"
 
@@ -18,19 +20,10 @@ struct Measure {
 
 /// `--where a=1 b=2` leaves b=2 beside the table's name. Moves such words to that option.
 Arguments with_conditions_regrouped(const Arguments& given) {
-  Arguments arguments({"correlate"});
-  const std::vector<std::string> words = given.list("TABLE");
-  const auto is_condition = [&](const std::string& word) {
-    std::error_code unreadable;
-    return words.size() > 1 && given.has("--where") &&
-           word.find_first_of("=<>") != std::string::npos &&
-           !std::filesystem::exists(word, unreadable);
-  };
-  for (const Option& known : correlate_command().options) {
-    for (const std::string& value : given.list(known.name)) {
-      arguments.add(known.name == "TABLE" && is_condition(value) ? "--where" : known.name, value);
-    }
-  }
+  Arguments arguments = given.regrouped("TABLE", "--where", [&](const std::string& word) {
+    return given.list("TABLE").size() > 1 && word.find_first_of("=<>") != std::string::npos &&
+           !present(word);
+  });
   if (!arguments.has("TABLE")) fail("correlate needs a table of runs; see --help");
   if (arguments.list("TABLE").size() > 1) {
     fail("unexpected argument '{}'; put a name with spaces in quotes", arguments.text("TABLE"));
@@ -38,14 +31,11 @@ Arguments with_conditions_regrouped(const Arguments& given) {
   return arguments;
 }
 
-/// Commas separate the names, unless a column has that whole name.
 std::vector<std::size_t> columns_named(const std::vector<std::string>& values, const Table& table) {
   std::vector<std::size_t> columns;
-  for (const std::string& value : values) {
-    for (const std::string& name : table.find(value) ? std::vector{value} : split(value, ',')) {
-      const std::size_t column = table.column(name);
-      if (std::count(columns.begin(), columns.end(), column) == 0) columns.push_back(column);
-    }
+  for (const std::string& name : column_names(values, table)) {
+    const std::size_t column = table.column(name);
+    if (std::count(columns.begin(), columns.end(), column) == 0) columns.push_back(column);
   }
   return columns;
 }
@@ -109,48 +99,13 @@ std::vector<Measure> measures_of(const Arguments& arguments, const Table& table,
       continue;
     }
     NumericColumn read = read_column(table, column, rows);
-    if (read.text_cells > 0) body["notes"].push_back(read.text_note());
+    Json& notes = body["notes"];  // --where may have met the same cells
+    if (read.text_cells > 0 && std::count(notes.begin(), notes.end(), read.text_note()) == 0)
+      notes.push_back(read.text_note());
     measures.push_back({name, std::move(read.values)});
   }
   if (measures.empty()) fail("{}: no column but the target holds numbers", table.source());
   return measures;
-}
-
-void put_score(Json& json, const std::string& key, const Score& score) {
-  put_number(json, key, score.value, score.reason);
-  json[key + "_interval"] = {json_number(score.interval.lo), json_number(score.interval.hi)};
-  if (!score.interval.bounded()) json[key + "_interval_reason"] = score.reason;
-  json[key + "_undefined_resamples"] = score.undefined_resamples;
-}
-
-void put_grid(Json& json, const GridScores& grid, const Json& axes) {
-  const auto put = [](Json& object, const std::string& key, const Score& score) {
-    put_number(object, key, score.value, score.reason);
-  };
-  json["configurations"] = grid.configurations;
-  put(json, "granulated_kendall", grid.granulated_kendall);
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    put(json["kendall_by_axis"], axes[axis], grid.kendall_by_axis[axis]);
-  }
-  put(json, "mutual_information", grid.mutual_information);
-  put_number(json, "sign_error", grid.sign_errors.max, grid.sign_error_reason);
-  put_number(json, "sign_error_p90", grid.sign_errors.percentile_90, grid.sign_error_reason);
-  put_number(json, "sign_error_mean", grid.sign_errors.mean, grid.sign_error_reason);
-  json["environments"] = grid.sign_errors.environments;
-}
-
-void put_measure(Json& body, const std::string& name, const MeasureScores& scores) {
-  Json json{{"n", scores.n}};
-  put_score(json, "pearson", scores.pearson);
-  put_score(json, "spearman", scores.spearman);
-  put_score(json, "kendall", scores.kendall);
-  if (scores.partial) {
-    json["partial_n"] = scores.partial_n;
-    put_score(json, "partial", *scores.partial);
-  }
-  if (scores.grid) put_grid(json, *scores.grid, body.at("axes"));
-  body["resamples"] = scores.resamples;
-  body["measures"][name] = std::move(json);
 }
 
 /// What the report plots: the leading measures, each on an even sample of its rows.

@@ -15,15 +15,7 @@ std::vector<Option> train_options(const std::vector<std::string>& names) {
     if (spec.name == "seed" ||
         (!names.empty() && std::count(names.begin(), names.end(), spec.name) == 0))
       continue;
-    const std::string fallback = to_text(spec.fallback);
-    const bool numeric = std::holds_alternative<double>(spec.fallback);
-    const std::string value = numeric                        ? (spec.domain.whole ? "N" : "X")
-                              : !spec.domain.choices.empty() ? join(spec.domain.choices, "|")
-                              : fallback.empty()             ? "FILE"
-                                                             : "NAME";
-    options.push_back(
-        {fmt::format("--{}", spec.name), value,
-         fallback.empty() ? spec.meaning : fmt::format("{} (default {})", spec.meaning, fallback)});
+    options.push_back(option_of(spec));
   }
   return options;
 }
@@ -55,6 +47,13 @@ deep::ImageSet load_image_set(const std::string& dataset, const Arguments& argum
   for (const std::string& note : images.notes) warn(note);
   run.add_input(images.fingerprint);
   return images;
+}
+
+Json images_json(const deep::ImageSet& images, std::size_t train_size) {
+  return {{"name", images.name},
+          {"train_size", train_size},
+          {"test_size", images.test.count()},
+          {"classes", images.classes}};
 }
 
 Option device_option() {

@@ -16,6 +16,8 @@ Option images_option();
 /// From --data. What was passed over goes to standard error, and the content into the run's
 /// identity.
 deep::ImageSet load_image_set(const std::string& dataset, const Arguments& arguments, Run& run);
+/// A result's `data`.
+Json images_json(const deep::ImageSet& images, std::size_t train_size);
 
 Option device_option();
 /// Those of --device, self-tested if they are new. Says on standard error which and why, and sets

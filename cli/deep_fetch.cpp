@@ -71,7 +71,7 @@ Command deep_fetch_command() {
   return {
       .name = "fetch",
       .summary = "Download CIFAR-10 or CIFAR-100, check it, and keep it where training finds it",
-      .options = {{"DATASET", "NAME", "cifar10 or cifar100"},
+      .options = {{"DATASET", "cifar10|cifar100", "The data set"},
                   {"--data", "DIR",
                    "Where to keep it (default: genbound in $XDG_CACHE_HOME or ~/.cache)"},
                   {"--url", "URL", "The archive on a mirror (default: on its authors' site)"},

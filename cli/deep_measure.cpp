@@ -1,7 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/deep.hpp"
 #include "deep/measures/checkpoint_model.hpp"
+#include "deep/measures/measures.hpp"
 #include "deep/training.hpp"
 #include "deep/weights.hpp"
 #include "io/error.hpp"
@@ -108,8 +109,7 @@ ExitCode measure(const Arguments& arguments) {
                     learner.set_weights(weights);
                     body = evaluate(learner, recipe, images, initial);
                     run.result()["device"]["precision"] =
-                        recipe.precision_on(worker.device) == deep::Precision::bf16 ? "bf16"
-                                                                                    : "fp32";
+                        name_of(recipe.precision_on(worker.device));
                   });
   const std::string finding = finding_of(body, architecture, arguments);
   body["finding"] = finding;
@@ -119,10 +119,7 @@ ExitCode measure(const Arguments& arguments) {
                       {"width", json_number(recipe.width)},
                       {"loss", recipe.loss == deep::LossKind::mse ? "mse" : "cross-entropy"},
                       {"label-noise", json_number(recipe.label_noise)}};
-  body["data"] = {{"name", images.name},
-                  {"train_size", train_size},
-                  {"test_size", images.test.count()},
-                  {"classes", images.classes}};
+  body["data"] = images_json(images, train_size);
   run.finish(body, fmt::format("{}\n{}", wrapped(finding), measures_table(body["measures"])));
   return done;
 }

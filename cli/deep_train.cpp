@@ -1,10 +1,10 @@
-#include <mutex>
 #include <numeric>
 
 #include "cli/deep.hpp"
 #include "cli/ref_output.hpp"
+#include "cli/stopping.hpp"
 #include "deep/record.hpp"
-#include "deep/training.hpp"
+#include "deep/train_in_folder.hpp"
 #include "deep/weights.hpp"
 #include "io/error.hpp"
 #include "io/files.hpp"
@@ -15,46 +15,6 @@ namespace genbound::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* model_file = "model.safetensors";
-
-fs::path checkpoint_path(const fs::path& folder, int noise_run) {
-  return folder / "checkpoints" /
-         (noise_run == 0 ? "real.safetensors" : fmt::format("noise-{}.safetensors", noise_run));
-}
-
-/// Runs the trainings side by side, and writes the real one's model as soon as it is done.
-std::vector<deep::History> train_all(const deep::Configuration& configuration,
-                                     const deep::Devices& devices, const deep::ImageSet& images,
-                                     const fs::path& folder) {
-  const std::vector<deep::Training> trainings = trainings_of(configuration);
-  const deep::Architecture architecture = architecture_of(configuration.recipe, images);
-  deep::Recipe sized = configuration.recipe;
-  sized.train_size = images.train.count() + images.test.count();
-  std::vector<deep::History> histories(trainings.size());
-  std::vector<double> epochs_done(trainings.size());
-  const double epochs =
-      configuration.recipe.epochs +
-      static_cast<double>(configuration.noise_repeats) * configuration.noise_epochs;
-  ProgressLine line;
-  std::mutex showing;
-  run_tasks(
-      devices, images, trainings.size(), deep::Learner::bytes_needed(architecture, sized),
-      [&](std::size_t t, const deep::Worker& worker) {
-        const deep::Trained trained = run_training(
-            trainings[t], worker, checkpoint_path(folder, trainings[t].noise_run), [&](int done) {
-              const std::lock_guard lock(showing);
-              epochs_done[t] = done;
-              line.sink()("training",
-                          std::accumulate(epochs_done.begin(), epochs_done.end(), 0.0) / epochs);
-            });
-        histories[t] = trained.history;
-        if (t == 0)
-          write_atomically(folder / model_file,
-                           safetensors_bytes(to_tensors(architecture, trained.weights)));
-      });
-  return histories;
-}
 
 std::string finding_of(const Json& record, const deep::Configuration& configuration,
                        const std::vector<deep::History>& histories) {
@@ -93,8 +53,7 @@ ExitCode train(const Arguments& given) {
   const deep::Configuration configuration = deep::configuration_of(settings);
   const deep::Recipe& recipe = configuration.recipe;
   const deep::Devices devices = open_devices(arguments, run);
-  const std::string precision =
-      recipe.precision_on(*devices.front()) == deep::Precision::bf16 ? "bf16" : "fp32";
+  const std::string precision = name_of(recipe.precision_on(*devices.front()));
   run.result()["device"]["precision"] = precision;
   Parameters identity = settings;
   identity.set("precision", precision);
@@ -113,26 +72,20 @@ ExitCode train(const Arguments& given) {
     arguments.add("--out",
                   fmt::format("results/train-{}", run.result()["run_id"].get<std::string>()));
   const fs::path folder = arguments.text("--out");
-  run.start();
-  if (fs::exists(folder / model_file) && !fs::exists(checkpoint_path(folder, 0)) &&
-      !fs::exists(folder / "result.json")) {
-    fail("{} is not this run's, and would be overwritten; choose another folder with --out",
-         (folder / model_file).string());
-  }
+  run.start(true, {deep::model_file});
   claim_result_folder(folder, run.result()["run_id"]);
+  if (present(folder / "checkpoints") && !present(folder / "result.json"))
+    warn(fmt::format("going on from the checkpoints in {}", folder.string()));
+  set_way_forward(
+      fmt::format("The checkpoints in {} are whole, and the same command goes on from there.",
+                  folder.string()));
 
-  const std::vector<deep::History> histories = train_all(configuration, devices, images, folder);
+  const std::vector<deep::History> histories =
+      train_in_folder(configuration, devices, images, folder, ProgressLine().sink());
   Json record = record_of(configuration, histories);
   record["finding"] = finding_of(record, configuration, histories);
-  for (const auto& [name, value] : settings) {
-    record["settings"][name] = std::holds_alternative<double>(value)
-                                   ? json_number(std::get<double>(value))
-                                   : Json(to_text(value));
-  }
-  record["data"] = {{"name", images.name},
-                    {"train_size", train_size},
-                    {"test_size", images.test.count()},
-                    {"classes", images.classes}};
+  record["settings"] = to_json(settings);
+  record["data"] = images_json(images, train_size);
   record["time_unit"] = "epoch";
   for (const deep::History& history : histories) {
     Curve curve{std::vector<double>(history.epoch_losses.size()), history.epoch_losses};

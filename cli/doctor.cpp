@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/catalogue.hpp"
 #include "check/verify.hpp"
@@ -6,8 +6,8 @@
 #include "deep/devices.hpp"
 #include "io/machine.hpp"
 #include "io/text.hpp"
+#include "io/threads.hpp"
 #include "reports/gnuplot.hpp"
-#include "sim/runner.hpp"
 
 namespace genbound::cli {
 namespace {

@@ -2,13 +2,13 @@
 
 #include "cli/deep.hpp"
 #include "cli/experiment_output.hpp"
+#include "cli/stopping.hpp"
 #include "deep/sweep/merge.hpp"
 #include "deep/sweep/runner.hpp"
 #include "io/error.hpp"
 #include "io/result_folder.hpp"
 #include "io/shard.hpp"
 #include "io/text.hpp"
-#include "reports/report.hpp"
 
 namespace genbound::cli {
 namespace {
@@ -81,13 +81,8 @@ void merge_and_report(const fs::path& folder, const deep::Tally& tally,
     fmt::print("{}", json ? json_text(result) : experiment_text(result));
     std::fflush(stdout);
     for (const Json& warning : result.at("warnings")) warn(warning);
-    if (const std::string problem = write_report(folder); !problem.empty()) {
-      warn(fmt::format("{}. The results are saved; to add the figures, run: {}", problem,
-                       shell_command({"genbound", "report", folder.string()})));
-    }
+    finish_report(folder, json);
   });
-  fmt::print(json ? stderr : stdout, "Report: {}\n",
-             fs::absolute(folder / "report.html").lexically_normal().string());
 }
 
 }  // namespace
@@ -101,14 +96,7 @@ std::vector<Option> experiment_options(const std::vector<ParameterSpec>& setting
       {"--set", "KEY=V1,V2", "Give a setting these values; its own flag does so too, except --seed",
        true}};
   for (const ParameterSpec& spec : settings) {
-    if (spec.name == "seed") continue;
-    const std::string fallback = to_text(spec.fallback);
-    const bool numeric = std::holds_alternative<double>(spec.fallback);
-    const char* free_value = !numeric ? "TEXT" : spec.domain.whole ? "N" : "X";
-    options.push_back(
-        {fmt::format("--{}", spec.name),
-         spec.domain.choices.empty() ? free_value : join(spec.domain.choices, "|"),
-         fallback.empty() ? spec.meaning : fmt::format("{} (default {})", spec.meaning, fallback)});
+    if (spec.name != "seed") options.push_back(option_of(spec));
   }
   return options + run_options();
 }
@@ -137,6 +125,9 @@ ExitCode run_experiment(deep::Experiment experiment, const Arguments& arguments)
           ? arguments.text("--out")
           : fmt::format("results/{}-{}", plan.online ? "online" : "sweep", plan.id().substr(0, 8)));
   folder.adopt(plan);
+  set_way_forward(
+      fmt::format("What has finished is kept in {}, and the same command goes on from there.",
+                  folder.path().string()));
   if (shard.count > 1) {
     warn(fmt::format("shard {}/{}, from {}: {} of {}", shard.index, shard.count, shard.source,
                      share.size(), counted(jobs.size(), "training")));

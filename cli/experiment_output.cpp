@@ -1,6 +1,6 @@
 #include "cli/experiment_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text.hpp"
 
@@ -58,16 +58,13 @@ std::string correlations_text(const Json& result) {
 }  // namespace
 
 std::string dry_run_text(const Json& counts, const std::string& device) {
-  const double seconds = counts.at("estimated_seconds");
-  const std::string time = seconds < 120    ? fmt::format("{:.0f} s", seconds)
-                           : seconds < 7200 ? fmt::format("{:.0f} min", seconds / 60)
-                                            : fmt::format("{:.0f} h", seconds / 3600);
   Rows rows{{"configurations", cell(counts, "configurations"), "seeds counted"},
             {"trainings", cell(counts, "trainings"),
              fmt::format("{} if none were shared", cell(counts, "trainings_without_sharing"))}};
   if (counts.at("shards") > 1)
     rows.push_back({"in this shard", cell(counts, "trainings_in_shard")});
-  rows.push_back({"time", fmt::format("about {}", time), fmt::format("on {}", device)});
+  rows.push_back({"time", fmt::format("about {}", duration_text(counts.at("estimated_seconds"))),
+                  fmt::format("on {}", device)});
   return fmt::format("{}\n{}", cell(counts, "title"), aligned(rows));
 }
 

@@ -1,8 +1,6 @@
 #include "cli/inputs.hpp"
 
-#include <fmt/core.h>
-
-#include <sstream>
+#include <fmt/format.h>
 
 #include "check/catalogue.hpp"
 #include "check/claim_file.hpp"
@@ -11,20 +9,6 @@
 #include "io/text.hpp"
 
 namespace genbound::cli {
-namespace {
-
-/// Names from a repeated option. Commas separate them, unless a column has that whole name.
-std::vector<std::string> column_names(const std::vector<std::string>& values, const Table& table) {
-  std::vector<std::string> names;
-  for (const std::string& value : values) {
-    std::istringstream parts(value);
-    for (std::string name; std::getline(parts, name, table.find(value) ? '\0' : ',');)
-      names.push_back(name);
-  }
-  return names;
-}
-
-}  // namespace
 
 Option claims_option() {
   return {"--claims", "FILE", "Use this file's claims instead of the built-in ones"};
@@ -32,7 +16,7 @@ Option claims_option() {
 
 std::vector<Claim> load_claims(const Arguments& arguments, Run* run) {
   if (!arguments.has("--claims")) return builtin_claims();
-  const std::string text = read_text(arguments.text("--claims"));
+  const std::string text = read_text(arguments.text("--claims"), largest_claim_file);
   if (run != nullptr) run->add_input(stable_hash(text));
   return parse_claims(text, arguments.text("--claims"));
 }
@@ -52,6 +36,16 @@ Table load_table(const std::string& option, const Arguments& arguments, Run& run
   Table table = Table::read(arguments.text(option), decimal_mark(arguments));
   run.add_input(table.fingerprint());
   return table;
+}
+
+std::vector<std::string> column_names(const std::vector<std::string>& values, const Table& table) {
+  std::vector<std::string> names;
+  for (const std::string& value : values) {
+    for (const std::string& name : table.find(value) ? std::vector{value} : split(value, ',')) {
+      if (!name.empty()) names.push_back(name);
+    }
+  }
+  return names;
 }
 
 std::vector<Option> column_options() {

@@ -16,6 +16,9 @@ DecimalMark decimal_mark(const Arguments& arguments);
 /// The table that this option names.
 Table load_table(const std::string& option, const Arguments& arguments, Run& run);
 
+/// Names from a repeated option. Commas separate them, unless a column has that whole name.
+std::vector<std::string> column_names(const std::vector<std::string>& values, const Table& table);
+
 /// --target, --features and --ignore.
 std::vector<Option> column_options();
 /// What was left out of the table goes to standard error and into the result.

@@ -1,7 +1,10 @@
 #include <CLI/CLI.hpp>
-#include <csignal>
 
 #include "cli/command.hpp"
+#include "cli/completion.hpp"
+#include "cli/run.hpp"
+#include "cli/shipped.hpp"
+#include "cli/stopping.hpp"
 #include "deep/selftest/selftest.hpp"
 #include "io/error.hpp"
 #include "io/machine.hpp"
@@ -55,34 +58,32 @@ ExitCode dispatch(const CLI::App& app, const Command& command, std::vector<std::
     const auto& values = app.get_option(option.name)->results();
     if (values.size() > 1 && !option.repeats && !option.value.empty())
       fail("{} is given more than once", option.name);
-    for (const std::string& value : values)
-      arguments.add(option.name, option.value.empty() ? std::string(Arguments::switch_on) : value);
+    const bool file = option.value.starts_with("FILE") || option.value.starts_with("LOG");
+    for (const std::string& value : values) {
+      arguments.add(option.name, option.value.empty() ? std::string(Arguments::switch_on)
+                                 : file               ? given_or_shipped(value)
+                                                      : value);
+    }
   }
-  return command.run(arguments);
+  try {
+    return command.run(arguments);
+  } catch (const WriteError& error) {
+    const char* option = find_named(command.options, "--out") != nullptr ? "--out" : "--data";
+    warn(fmt::format("{}; {}, or choose another folder with {}. {}", error.what(),
+                     error.disk_full ? "free some space" : "make it writable", option,
+                     way_forward()));
+    return error.disk_full ? machine_lacks : bad_input;
+  }
 }
 
 int run(int argc, char** argv) {
-  const Command retrain{.name = "retrain",
-                        .summary = "Decide when a deployed model should be retrained",
-                        .examples = {"genbound retrain plan --n 25000 --epsilon 0.015",
-                                     "genbound retrain monitor errors.csv --baseline 0.1"},
-                        .subcommands = {plan_command(), monitor_command()}};
-  const Command deep{
-      .name = "deep",
-      .summary = "Train image classifiers, and measure how well they will generalize",
-      .examples = {"genbound deep train --dataset fashion-mnist --model resnet8 --epochs 2",
-                   "genbound deep sweep experiments/small/demo.toml --out demo"},
-      .subcommands = {deep_train_command(), deep_sweep_command(), deep_online_command(),
-                      deep_measure_command(), deep_fetch_command(), deep_selftest_command()}};
-  const Command program{.name = "genbound",
-                        .summary =
-                            "Runs generalization bounds: simulates the learner, checks the "
-                            "assumptions, and gives a verdict or a counterexample.",
-                        .examples = {"genbound verify", "genbound falsify online.theorem-1",
-                                     "genbound verify --help"},
-                        .subcommands = {claims_command(), simulate_command(), verify_command(),
-                                        falsify_command(), report_command(), ref_command(),
-                                        correlate_command(), retrain, deep, doctor_command()}};
+  const Command program = program_command();
+  // What a shell is completing need not parse.
+  if (argc > 1 && argv[1] == completion_request) {
+    for (const std::string& word : completions(program, {argv + 2, argv + argc}))
+      fmt::print("{}\n", word);
+    return done;
+  }
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", fmt::format("genbound {}", version()));
   describe(app, program);
@@ -109,7 +110,7 @@ int complain(const char* message, ExitCode code) {
 
 int main(int argc, char** argv) {
   using namespace genbound::cli;
-  std::signal(SIGXFSZ, SIG_IGN);  // the write fails instead, with advice
+  explain_interruptions();
   try {
     return run(argc, argv);
   } catch (const genbound::MachineError& error) {

@@ -1,6 +1,6 @@
 #include "cli/ref_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text.hpp"
 

@@ -1,6 +1,7 @@
 #include "reports/report.hpp"
 
 #include "cli/run.hpp"
+#include "cli/stopping.hpp"
 #include "cli/verify_shards.hpp"
 #include "deep/sweep/merge.hpp"
 #include "io/error.hpp"
@@ -13,6 +14,13 @@ ExitCode redraw(const Arguments& arguments) {
   if (!arguments.has("DIR")) fail("report needs a result folder; see --help");
   std::filesystem::path folder = std::filesystem::absolute(arguments.text("DIR"));
   if (folder.filename() == "result.json") folder = folder.parent_path();
+  if (arguments.has("--out")) {
+    const std::filesystem::path copy = std::filesystem::absolute(arguments.text("--out"));
+    set_way_forward("The first folder is untouched.");
+    copy_result_folder(std::exchange(folder, copy), copy);
+  }
+  set_way_forward(fmt::format("The results are whole; to finish the report, run: {}",
+                              report_command_for(folder)));
   const std::optional<MergedVerify> merged = merge_verify(folder);
   if (merged && !arguments.has("--json")) fmt::print("{}", merged->table);
   std::string problem;
@@ -37,8 +45,10 @@ ExitCode redraw(const Arguments& arguments) {
 Command report_command() {
   return {.name = "report",
           .summary = "Merge a result folder's shards, and draw its tables, figures and report",
-          .options = {{"DIR", "DIR", "A folder with a result.json, or with shards"}, json_option()},
-          .examples = {"genbound report results/my-run"},
+          .options = {{"DIR", "DIR", "A folder with a result.json, or with shards"},
+                      {"--out", "DIR", "Work on a copy in this new folder, as for a read-only one"},
+                      json_option()},
+          .examples = {"genbound report my-run"},
           .run = redraw};
 }
 

@@ -163,7 +163,7 @@ Command monitor_command() {
                   decimal_option(),
                   out_option(),
                   json_option()},
-      .examples = {"genbound retrain monitor errors.csv --baseline 0.1",
+      .examples = {"genbound retrain monitor examples/errors.csv --baseline 0.1",
                    "tail -n +1 -f pairs.csv | genbound retrain monitor - --alarm-only"},
       .run = watch};
 }

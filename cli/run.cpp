@@ -1,14 +1,13 @@
 #include "cli/run.hpp"
 
-#include <sstream>
-
+#include "cli/stopping.hpp"
 #include "io/error.hpp"
 #include "io/machine.hpp"
 #include "io/result_folder.hpp"
 #include "io/simd.hpp"
 #include "io/text.hpp"
+#include "io/threads.hpp"
 #include "reports/report.hpp"
-#include "sim/runner.hpp"
 
 namespace genbound::cli {
 
@@ -18,6 +17,17 @@ Option out_option() {
 
 Option json_option() {
   return {"--json", "", "Print one JSON document instead of a table"};
+}
+
+Option option_of(const ParameterSpec& spec) {
+  const std::string fallback = to_text(spec.fallback);
+  const std::string value = !spec.domain.choices.empty()  ? join(spec.domain.choices, "|")
+                            : spec.domain.whole           ? "N"
+                            : spec.domain.range.bounded() ? "X"
+                            : fallback.empty()            ? "FILE"
+                                                          : "NAME";
+  return {fmt::format("--{}", spec.name), value,
+          fallback.empty() ? spec.meaning : fmt::format("{} (default {})", spec.meaning, fallback)};
 }
 
 std::vector<Option> run_options() {
@@ -50,10 +60,10 @@ void Run::add_input(std::uint64_t fingerprint) {
   identity_ += fmt::format(" {}", fingerprint);
 }
 
-void Run::start(bool saves) {
+void Run::start(bool saves, const std::vector<std::string>& outputs) {
   saves_ = saves;
   result_["run_id"] = fmt::format("{:016x}", stable_hash(identity_));
-  if (saves_) check_result_folder(arguments_.text("--out"), result_["run_id"]);
+  if (saves_) check_result_folder(arguments_.text("--out"), result_["run_id"], outputs);
   clock_ = {};
 }
 
@@ -70,30 +80,25 @@ void Run::finish(const Json& body, const std::string& table) {
   const bool has_files = !std::filesystem::is_empty(out, absent) && !absent;
   const std::filesystem::path folder =
       write_result(out, result_, has_files ? tables_of(result_) : std::vector<std::string>());
-  if (const std::string problem = write_report(folder); !problem.empty()) {
-    warn(fmt::format("{}. The results are saved; to add the figures, run: {}", problem,
-                     shell_command({"genbound", "report", folder.string()})));
-  }
+  finish_report(folder, json);
+}
+
+std::string report_command_for(const std::filesystem::path& folder) {
+  const bool like_option = folder.string().starts_with('-');
+  return shell_command({"genbound", "report", (like_option ? "." / folder : folder).string()});
+}
+
+void finish_report(const std::filesystem::path& folder, bool json) {
+  set_way_forward(fmt::format("The results are saved; to finish the report, run: {}",
+                              report_command_for(folder)));
+  if (const std::string problem = write_report(folder); !problem.empty())
+    warn(fmt::format("{}. {}", problem, way_forward()));
   fmt::print(json ? stderr : stdout, "Report: {}\n",
              std::filesystem::absolute(folder / "report.html").lexically_normal().string());
 }
 
 void warn(const std::string& message) {
-  fmt::print(stderr, "genbound: {}\n", message);
-}
-
-std::string wrapped(const std::string& text, const std::string& indent) {
-  constexpr std::size_t width = 100;
-  std::string lines;
-  std::string line;
-  std::istringstream words(text);
-  for (std::string word; words >> word;) {
-    if (!line.empty() && indent.size() + display_width(line) + display_width(word) >= width) {
-      lines += fmt::format("{}{}\n", indent, std::exchange(line, {}));
-    }
-    line.append(line.empty() ? "" : " ").append(word);
-  }
-  return line.empty() ? lines : fmt::format("{}{}{}\n", lines, indent, line);
+  fmt::print(stderr, "genbound: {}\n", one_line(message));
 }
 
 }  // namespace genbound::cli

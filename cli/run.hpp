@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "cli/command.hpp"
 #include "io/json.hpp"
 #include "io/progress.hpp"
@@ -10,6 +12,8 @@ namespace genbound::cli {
 std::vector<Option> run_options();
 Option out_option();
 Option json_option();
+/// The flag of a simulator's or a training's parameter.
+Option option_of(const ParameterSpec& spec);
 
 /// What every computing command shares: threads, the head of result.json, and saving it.
 class Run {
@@ -21,7 +25,8 @@ class Run {
   /// Notes the content of an input file, which is part of what identifies the run.
   void add_input(std::uint64_t fingerprint);
   /// Checks the result folder and starts the clock. Call it once the inputs are read.
-  void start(bool saves = true);
+  /// `outputs` are files that the run writes before its result.
+  void start(bool saves = true, const std::vector<std::string>& outputs = {});
 
   /// Prints the table or the JSON, and saves the result folder with its report.
   void finish(const Json& body, const std::string& table);
@@ -37,9 +42,11 @@ class Run {
   Stopwatch clock_;
 };
 
+/// Draws the report of a saved result, and says where it is.
+void finish_report(const std::filesystem::path& folder, bool json);
+std::string report_command_for(const std::filesystem::path& folder);
+
 Json machine_json();
 void warn(const std::string& message);
-/// Text broken into lines for a terminal, each with the indent.
-std::string wrapped(const std::string& text, const std::string& indent = "");
 
 }  // namespace genbound::cli

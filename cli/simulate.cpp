@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/result_json.hpp"
 #include "cli/inputs.hpp"
 #include "io/text.hpp"
+#include "sim/registry.hpp"
 #include "sim/summary.hpp"
 
 namespace genbound::cli {
@@ -54,14 +55,7 @@ ExitCode simulate(const Simulator& simulator, const Arguments& arguments) {
 
 Command command_for(const std::shared_ptr<const Simulator>& simulator) {
   std::vector<Option> options;
-  for (const ParameterSpec& spec : simulator->parameters) {
-    const Domain& domain = spec.domain;
-    options.push_back({fmt::format("--{}", spec.name),
-                       !domain.choices.empty() ? join(domain.choices, "|")
-                       : domain.whole          ? "N"
-                                               : "X",
-                       fmt::format("{} (default {})", spec.meaning, to_text(spec.fallback))});
-  }
+  for (const ParameterSpec& spec : simulator->parameters) options.push_back(option_of(spec));
   options.push_back(
       {"--trials", "N", fmt::format("Independent trials (default {})", simulator->default_trials)});
   if (simulator->table_parameters) options = options + data_options();

@@ -1,165 +1,84 @@
 #include "cli/verify_shards.hpp"
 
-#include <algorithm>
-#include <array>
-#include <set>
-
+#include "check/catalogue.hpp"
+#include "check/shards.hpp"
+#include "cli/inputs.hpp"
+#include "cli/shard_files.hpp"
+#include "cli/verify_output.hpp"
+#include "cli/verify_settings.hpp"
 #include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
-namespace {
 
-namespace fs = std::filesystem;
-
-constexpr int shard_format = 1;
-constexpr const char* subfolder = "verify-shards";
-constexpr std::array<const char*, 2> input_options = {"--claims", "--data"};
-
-/// No two shards write one name, so folders can be copied together.
-fs::path shard_file(const fs::path& folder, const std::string& run_id, const Shard& shard) {
-  return folder / subfolder / fmt::format("{}-{}-of-{}.json", run_id, shard.index, shard.count);
-}
-
-fs::path input_copy(const fs::path& folder, const std::string& run_id, const std::string& option) {
-  return folder / subfolder / fmt::format("{}-{}.txt", run_id, option.substr(2));
-}
-
-/// For each number of shards, the indices that are there.
-using Splits = std::map<std::size_t, std::set<std::size_t>>;
-
-std::map<std::string, Splits> saved_shards(const fs::path& folder) {
-  std::map<std::string, Splits> by_run;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder / subfolder, absent)) {
-    const std::vector<std::string> parts = split(entry.path().stem().string(), '-');
-    if (parts.size() != 4 || parts[0].starts_with('.')) continue;
-    const Shard shard{std::strtoul(parts[1].c_str(), nullptr, 10),
-                      std::strtoul(parts[3].c_str(), nullptr, 10)};
-    if (shard.index < shard.count && entry.path() == shard_file(folder, parts[0], shard)) {
-      by_run[parts[0]][shard.count].insert(shard.index);
-    }
-  }
-  return by_run;
-}
-
-/// The number of shards in a split that is complete. A folder may hold several tries.
-std::size_t complete_split(const fs::path& folder, const Splits& splits) {
-  constexpr std::size_t most_named = 20;
-  const auto lacking = [](const auto& each) { return each.first - each.second.size(); };
-  const auto& [count, present] =
-      *std::min_element(splits.begin(), splits.end(),
-                        [&](const auto& a, const auto& b) { return lacking(a) < lacking(b); });
-  if (present.size() == count) return count;
-  std::vector<std::string> missing;
-  for (std::size_t index = 0; index < count && missing.size() < most_named; ++index) {
-    if (!present.contains(index)) missing.push_back(fmt::format("{}/{}", index, count));
-  }
-  fail(
-      "{} has {} of {} shards, and no verdict can be given without the rest. Wait for these, or "
-      "run the same command with each as --shard: {}{}",
-      folder.string(), present.size(), count, join(missing, ", "),
-      count - present.size() > most_named ? ", …" : "");
-}
-
-void add_shard(GatheredShards& all, const fs::path& folder, const std::string& run_id,
-               const Shard& shard) {
-  const std::string path = shard_file(folder, run_id, shard).string();
-  const auto damaged = [&](std::string_view cause) {
-    fail("{} is damaged ({}); delete it, and run --shard {}/{} again", path, cause, shard.index,
-         shard.count);
-  };
+Shard shard_to_run(const Arguments& arguments) {
+  arguments.require("--shard", {"--out"});
+  if (arguments.has("--samples")) return {};
+  if (arguments.has("--out")) return shard_of(arguments.text("--shard"));
   try {
-    const Json saved = Json::parse(read_bytes(path));
-    if (saved.at("format") > shard_format) {
-      fail("{}: format {} comes from a newer genbound; this one reads up to {}", path,
-           saved["format"].dump(), shard_format);
+    if (const Shard launched = shard_of(""); launched.count > 1) {
+      warn(fmt::format("each of the {} processes of {} runs every cell; give --out to share them",
+                       launched.count, launched.source));
     }
-    const Json& head = saved.at("run");
-    if (head.at("version") != version()) {
-      fail("{} comes from genbound {}; merge with that version, not {}", path,
-           head["version"].get<std::string>(), version());
-    }
-    for (const auto& look : saved.at("looks").items()) {
-      const auto standing = parse_standing(look.value());
-      if (!standing) damaged(fmt::format("at '{}'", look.key()));
-      all.journal[look.key()] = *standing;
-    }
-    const double seconds = head.at("elapsed_seconds");
-    if (shard.index > 0) {
-      all.head["elapsed_seconds"] = all.head["elapsed_seconds"].get<double>() + seconds;
-      return;
-    }
-    all.head = head;
-    for (const Json& argument : saved.at("arguments")) {
-      const std::string name = argument.at(0);
-      const bool is_input = std::count(input_options.begin(), input_options.end(), name) > 0;
-      all.given.add(name, argument.at(1));
-      all.with_copies.add(name, is_input ? input_copy(folder, run_id, name).string()
-                                         : argument[1].get<std::string>());
-    }
-  } catch (const Json::exception& error) {
-    damaged(error.what());
+  } catch (const InputError&) {
+    // Its share is unclear, but none is needed.
   }
+  return {};
 }
 
-}  // namespace
+ExitCode run_shard(const std::vector<Claim>& claims, const Settings& settings, const Shard& shard,
+                   const Arguments& arguments, Run& run) {
+  const std::string folder = arguments.text("--out");
+  const std::string run_id = run.result()["run_id"];
+  const bool saved = shard_is_saved(folder, run_id, shard);
+  if (shard.index == 0) save_inputs(folder, run_id, arguments);
+  if (!saved) {
+    const Journal journal = with_progress(
+        settings, [&](const Settings& shown) { return verify_shard(claims, shown, shard); });
+    run.result()["elapsed_seconds"] = run.elapsed_seconds();
+    save_shard(folder, run.result(), arguments, shard, journal);
+  }
+  const std::string merge = report_command_for(folder);
+  const std::string message = fmt::format(
+      "Shard {}/{} (set by {}) {}. There are no verdicts yet; when all {} shards are done, run: "
+      "{}\n",
+      shard.index, shard.count, shard.source, saved ? "was already done" : "is done", shard.count,
+      merge);
+  const bool json = arguments.has("--json");
+  fmt::print(json ? stderr : stdout, "{}", message);
+  run.result()["shard"] = {{"index", shard.index}, {"count", shard.count}, {"merge", merge}};
+  if (json) fmt::print("{}", json_text(run.result()));
+  return done;
+}
 
-void check_shard_folder(const fs::path& folder, const std::string& run_id) {
-  const auto by_run = saved_shards(folder);
-  if (!folder.empty() && by_run.size() > by_run.count(run_id)) {
+std::optional<MergedVerify> merge_verify(const std::filesystem::path& folder) {
+  if (present(folder / "result.json")) return std::nullopt;
+  std::optional<GatheredShards> shards = gather_shards(folder);
+  if (!shards) return std::nullopt;
+  const Arguments& arguments = shards->given;
+  Run run("verify", arguments);
+  Settings settings = verify_settings(arguments);
+  const auto claims = select_claims(load_claims(shards->with_copies, &run), arguments.list("ID"));
+  std::optional<Population> population;
+  if (arguments.has("--data")) {
+    Dataset data = load_dataset("--data", shards->with_copies, run);
+    data.source = arguments.text("--data");
+    settings.table = &population.emplace(std::move(data));
+  }
+  run.start(false);
+  Json& result = shards->head;
+  if (run.result()["run_id"] != result["run_id"]) {
     fail(
-        "{} holds the shards of a different run; give every shard the same command and inputs, or "
-        "choose another folder with --out",
-        folder.string());
+        "{}: the copies of the input files are not what the shards read; run --shard 0/{} again, "
+        "on files rather than pipes",
+        folder.string(), shards->count);
   }
-}
-
-bool shard_is_saved(const fs::path& folder, const std::string& run_id, const Shard& shard) {
-  std::error_code unreadable;
-  return fs::exists(shard_file(folder, run_id, shard), unreadable);
-}
-
-void save_inputs(const fs::path& folder, const std::string& run_id, const Arguments& arguments) {
-  for (const char* option : input_options) {
-    if (!arguments.has(option)) continue;
-    write_atomically(input_copy(folder, run_id, option), read_bytes(arguments.text(option)));
-  }
-}
-
-void save_shard(const fs::path& folder, const Json& head, const Arguments& arguments,
-                const Shard& shard, const Journal& journal) {
-  Json saved{{"format", shard_format},
-             {"run", head},
-             {"arguments", Json::array()},
-             {"looks", Json::object()}};
-  const std::set<std::string> own = {"--json", "--out", "--shard", "--threads"};
-  for (const Option& option : verify_command().options) {
-    if (own.contains(option.name)) continue;
-    for (const std::string& value : arguments.list(option.name)) {
-      saved["arguments"].push_back(Json::array({option.name, value}));
-    }
-  }
-  for (const auto& [name, standing] : journal) saved["looks"][name] = standing_text(standing);
-  write_atomically(shard_file(folder, head.at("run_id"), shard), json_text(saved));
-}
-
-std::optional<GatheredShards> gather_shards(const fs::path& folder) {
-  const auto by_run = saved_shards(folder);
-  if (by_run.empty()) return std::nullopt;
-  if (by_run.size() > 1) {
-    fail("{} holds the shards of different runs, as {}-* and {}-*; keep those of one",
-         (folder / subfolder).string(), by_run.begin()->first, by_run.rbegin()->first);
-  }
-  const auto& [run_id, splits] = *by_run.begin();
-  GatheredShards all{complete_split(folder, splits), Json(), Arguments({"verify"}),
-                     Arguments({"verify"})};
-  for (std::size_t index = 0; index < all.count; ++index) {
-    add_shard(all, folder, run_id, {index, all.count});
-  }
-  return all;
+  Verification verification = with_progress(
+      settings, [&](const Settings& shown) { return verify_from(claims, shown, shards->journal); });
+  result["elapsed_seconds"] = result["elapsed_seconds"].get<double>() + run.elapsed_seconds();
+  result.update(body_of(verification, settings, arguments));
+  write_atomically(folder / "result.json", json_text(result));
+  return MergedVerify{verdict_table(verification, settings), exit_code(verification, arguments)};
 }
 
 }  // namespace genbound::cli

@@ -1,6 +1,6 @@
-if(GENBOUND_FUZZ)
-  add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
-                      -fno-sanitize-recover=all)
+if(GENBOUND_SANITIZE OR GENBOUND_FUZZ)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+    $<$<BOOL:${GENBOUND_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -16,7 +16,10 @@ endfunction()
 function(genbound_library name)
   add_library(genbound_${name} STATIC ${ARGN})
   add_library(genbound::${name} ALIAS genbound_${name})
-  target_include_directories(genbound_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  set_target_properties(genbound_${name} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY GENBOUND_LIBRARIES genbound_${name})
+  target_include_directories(genbound_${name} PRIVATE ${PROJECT_SOURCE_DIR}
+    INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_compile_features(genbound_${name} PUBLIC cxx_std_20)
   genbound_warnings(genbound_${name})
 endfunction()

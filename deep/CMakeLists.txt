@@ -1,6 +1,6 @@
 genbound_library(deep
   architecture.cpp checkpoint.cpp devices.cpp history.cpp learner.cpp network.cpp online.cpp
-  recipe.cpp record.cpp reference.cpp training.cpp weights.cpp workers.cpp
+  recipe.cpp record.cpp reference.cpp train_in_folder.cpp training.cpp weights.cpp workers.cpp
   measures/checkpoint_model.cpp measures/flatness.cpp measures/folding.cpp measures/measures.cpp
   measures/path_norm.cpp measures/spectral_norm.cpp selftest/fixture.cpp selftest/operations.cpp
   selftest/selftest.cpp selftest/steps.cpp sweep/correlations.cpp sweep/estimate.cpp

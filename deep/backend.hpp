@@ -10,6 +10,10 @@ namespace genbound::deep {
 /// Of the maps. Parameters, sums and the dense layers are always fp32.
 enum class Precision { fp32, bf16 };
 
+inline const char* name_of(Precision precision) {
+  return precision == Precision::bf16 ? "bf16" : "fp32";
+}
+
 inline std::size_t element_bytes(Precision precision) {
   return precision == Precision::bf16 ? 2 : 4;
 }

@@ -30,10 +30,7 @@ std::optional<Json> Checkpoint::restore(Learner& learner) const {
   if (!file.metadata.contains("genbound")) fail("{} is not a checkpoint of genbound's", source);
   const Json about = parse_json(file.metadata["genbound"], source);
   try {
-    if (about.at("format") > checkpoint_format) {
-      fail("{}: format {} comes from a newer genbound; this one reads up to {}", source,
-           about["format"].dump(), checkpoint_format);
-    }
+    refuse_newer_format(about, checkpoint_format, source);
     if (about.at("identity") != fmt::format("{:016x}", stable_hash(identity_))) {
       fail("{} belongs to a different training; choose another folder with --out", source);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "deep/history.hpp"
+#include "deep/learner.hpp"
 #include "io/progress.hpp"
 
 namespace genbound::deep {

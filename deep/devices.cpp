@@ -7,6 +7,8 @@
 
 #include "deep/cpu/cpu.hpp"
 #include "io/error.hpp"
+#include "io/files.hpp"
+#include "io/machine.hpp"
 #include "io/text.hpp"
 
 namespace genbound::deep {
@@ -18,11 +20,9 @@ namespace fs = std::filesystem;
 fs::path module_path() {
   const char* named = std::getenv("GENBOUND_CUDA_MODULE");
   if (named != nullptr && *named != '\0') return fs::absolute(named);
-  std::error_code unknown;
-  const fs::path folder = fs::read_symlink("/proc/self/exe", unknown).parent_path();
   for (const char* place : {".", "../lib/genbound"}) {
-    fs::path path = (folder / place / "libgenbound_cuda.so").lexically_normal();
-    if (fs::exists(path, unknown)) return path;
+    fs::path path = (program_folder() / place / "libgenbound_cuda.so").lexically_normal();
+    if (present(path)) return path;
   }
   return {};
 }
@@ -31,7 +31,9 @@ fs::path module_path() {
 DeviceChoice find_gpus() {
   const fs::path path = module_path();
   if (path.empty())
-    return {{}, "this genbound was built without the CUDA toolkit, so it has no CUDA module"};
+    return {{},
+            "this genbound has no CUDA module: it was built without the CUDA toolkit, or its "
+            "package genbound-cuda is not installed"};
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* symbol = module != nullptr ? dlsym(module, "genbound_cuda_devices") : nullptr;
   if (symbol == nullptr) {

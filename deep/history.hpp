@@ -1,6 +1,6 @@
 #pragma once
 
-#include "deep/measures/measures.hpp"
+#include "deep/measure.hpp"
 #include "io/json.hpp"
 
 namespace genbound::deep {

@@ -1,6 +1,6 @@
 #include "deep/record.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,8 +1,10 @@
 #include "deep/training.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "deep/checkpoint.hpp"
+#include "deep/measures/measures.hpp"
 #include "deep/random.hpp"
 #include "deep/weights.hpp"
 #include "io/error.hpp"

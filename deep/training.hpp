@@ -2,7 +2,10 @@
 
 #include <set>
 
+#include "deep/architecture.hpp"
 #include "deep/history.hpp"
+#include "deep/recipe.hpp"
+#include "deep/workers.hpp"
 
 namespace genbound::deep {
 

@@ -1,6 +1,7 @@
 #include "deep/weights.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -69,7 +70,7 @@ Weights from_tensors(const Architecture& architecture, const TensorFile& file,
     if (!unused.emplace(plain_name(tensor.name), &tensor).second)
       refuse(fmt::format("it has '{}' twice", shorten(plain_name(tensor.name), 80)));
   }
-  Weights weights(architecture.value_count);
+  Weights weights;
   for (const TensorSpec& wanted : architecture.tensors) {
     const auto found = unused.extract(wanted.name);
     if (!found) refuse(fmt::format("it has no tensor '{}'", wanted.name));
@@ -78,6 +79,8 @@ Weights from_tensors(const Architecture& architecture, const TensorFile& file,
       refuse(fmt::format("'{}' has shape [{}], not [{}]", wanted.name,
                          fmt::join(tensor.shape, ", "), fmt::join(wanted.shape, ", ")));
     }
+    // Only now, since the model may have been read from shapes that hold nothing.
+    weights.resize(std::max(weights.size(), wanted.offset + wanted.size()));
     for (std::size_t i = 0; const float value : tensor.values) {
       if (!std::isfinite(value) || (wanted.role == Role::running_variance && value < 0)) {
         fail("{}: element {} of '{}' is {}; the training that wrote it may have diverged", source,
@@ -88,6 +91,7 @@ Weights from_tensors(const Architecture& architecture, const TensorFile& file,
   }
   if (!unused.empty())
     refuse(fmt::format("it has an extra tensor '{}'", shorten(unused.begin()->first, 80)));
+  weights.resize(architecture.value_count);
   return weights;
 }
 

@@ -1,6 +1,6 @@
 #include "io/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/numbers.hpp"
 #include "io/text.hpp"
@@ -9,7 +9,9 @@ namespace genbound {
 namespace {
 
 std::string csv_cell(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0 && !parse_number(text)) text = fmt::format("'{}", text);
+  // A spreadsheet may trim a cell before it looks for a formula.
+  const bool runs = trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
+  if (runs && !parse_number(text)) text = fmt::format("'{}", text);
   if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
   return '"' + replace_all(text, "\"", "\"\"") + '"';
 }

@@ -48,13 +48,13 @@ void refuse_binary(std::string_view bytes, std::string_view source) {
   }
 }
 
-}  // namespace
-
 bool is_utf8(std::string_view bytes) {
   unsigned char high_bits = 0;
   for (const char byte : bytes) high_bits |= static_cast<unsigned char>(byte);
   return high_bits < 0x80 || convert(bytes, "UTF-8").has_value();
 }
+
+}  // namespace
 
 std::string to_utf8(std::string bytes, std::string_view source) {
   if (const char* flavour = utf16_flavour(bytes)) {
@@ -63,7 +63,9 @@ std::string to_utf8(std::string bytes, std::string_view source) {
     bytes = std::move(*text);
   }
   refuse_binary(bytes, source);
-  while (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  std::size_t marks = 0;
+  while (bytes.compare(marks, 3, "\xEF\xBB\xBF") == 0) marks += 3;
+  bytes.erase(0, marks);
   if (is_utf8(bytes)) return bytes;
   for (const char* encoding : {"WINDOWS-1252", "ISO-8859-1"}) {
     if (auto text = convert(bytes, encoding)) return std::move(*text);

@@ -5,8 +5,6 @@
 
 namespace genbound {
 
-bool is_utf8(std::string_view bytes);
-
 /// A text file's bytes as UTF-8 without a byte-order mark. Reads UTF-8, UTF-16 with or without a
 /// mark, and Latin-1 (as Windows-1252). Anything else is an error that names `source`.
 std::string to_utf8(std::string bytes, std::string_view source);

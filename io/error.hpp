@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 
@@ -19,6 +19,13 @@ struct NotApplicable : InputError {
 /// The machine lacks something, such as memory or disk space: exit code 3.
 struct MachineError : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+/// A file or folder could not be written. What stood there before is whole.
+struct WriteError : std::runtime_error {
+  WriteError(const std::string& message, bool full)
+      : std::runtime_error(message), disk_full(full) {}
+  bool disk_full;
 };
 
 template <class Error = InputError, class... Args>

@@ -1,21 +1,66 @@
 #include "io/json.hpp"
 
+#include <vector>
+
 #include "io/error.hpp"
 
 namespace genbound {
 
-Json parse_json(std::string_view text, const std::string& source) {
-  constexpr int deepest = 300;
-  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > deepest) fail("{}: nested more than {} levels deep", source, deepest);
-    return true;
-  };
+// The parser's own callback could count too, but makes it quadratic in a list of objects.
+void limit_json(std::string_view text, const std::string& source, JsonLimits limits) {
+  std::vector<std::size_t> fields;  // of each bracket that is open
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (in_string) {
+      at += c == '\\' ? 1 : 0;
+      in_string = c != '"';
+    } else if (c == '"') {
+      in_string = true;
+    } else if (c == '[' || c == '{') {
+      fields.push_back(0);
+      if (fields.size() > limits.depth)
+        fail("{}: nested more than {} levels deep", source, limits.depth);
+    } else if ((c == ']' || c == '}') && !fields.empty()) {
+      fields.pop_back();
+    } else if (c == ':' && !fields.empty() && ++fields.back() > limits.fields) {
+      fail("{}: an object has more than {} fields", source, limits.fields);
+    }
+  }
+}
+
+Json parse_json(std::string_view text, const std::string& source, JsonLimits limits) {
+  limit_json(text, source, limits);
   try {
-    return Json::parse(text, limit_depth);
+    return Json::parse(text);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     fail("{}: {}", source, message.substr(message.find("] ") + 2));
   }
+}
+
+Json parse_json_if_whole(std::string_view text) {
+  try {
+    return parse_json(text, "");
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
+
+void refuse_newer_format(const Json& stored, int newest, const std::string& source) {
+  if (stored.contains("format") && stored["format"] > newest) {
+    fail("{}: format {} comes from a newer genbound; this one reads up to {}", source,
+         stored["format"].dump(), newest);
+  }
+}
+
+Json to_json(const Parameters& parameters) {
+  Json json = Json::object();
+  for (const auto& [name, value] : parameters) {
+    const auto* number = std::get_if<double>(&value);
+    json[name] = number != nullptr ? json_number(*number) : Json(to_text(value));
+  }
+  return json;
 }
 
 }  // namespace genbound

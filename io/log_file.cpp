@@ -15,6 +15,8 @@ namespace {
 
 using Values = std::vector<std::optional<double>>;
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+constexpr JsonLimits log_limits{.fields = 20'000};
+constexpr std::size_t longest_name = 2000;
 
 bool spells_nan(std::string_view text) {
   const std::string lower = lower_case(text);
@@ -76,13 +78,13 @@ std::vector<Json> json_records(std::string_view raw, const std::string& source) 
   const std::string text = quote_non_finite(raw);
   const std::string_view first_line = trim(text).substr(0, trim(text).find_first_of("\r\n"));
   if (first_line == trim(text) || !Json::accept(first_line))
-    return records_of(parse_json(text, source));
+    return records_of(parse_json(text, source, log_limits));
   std::vector<Json> records;
   for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
     const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
     const std::string_view record = trim(std::string_view(text).substr(start, end - start));
     if (!record.empty())
-      records.push_back(parse_json(record, fmt::format("{}, line {}", source, line)));
+      records.push_back(parse_json(record, fmt::format("{}, line {}", source, line), log_limits));
     start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }
   return records;
@@ -91,11 +93,16 @@ std::vector<Json> json_records(std::string_view raw, const std::string& source) 
 /// Each column's entries, with their record numbers. {"train": {"loss": 1}} is train/loss.
 using Entries = std::map<std::string, std::vector<std::pair<std::size_t, Json>>>;
 
-void collect(const Json& object, const std::string& prefix, std::size_t record, Entries& entries) {
+void collect(const Json& object, const std::string& prefix, std::size_t record,
+             const std::string& source, Entries& entries) {
   for (const auto& item : object.items()) {
     const std::string name = prefix + std::string(trim(item.key()));
+    if (name.size() > longest_name) {
+      fail("{}, record {}: the name '{}' is over {} bytes long", source, record + 1,
+           shorten(name, 40), longest_name);
+    }
     if (item.value().is_object()) {
-      collect(item.value(), name + '/', record, entries);
+      collect(item.value(), name + '/', record, source, entries);
     } else if (!item.value().is_null()) {
       entries[name].emplace_back(record, item.value());
     }
@@ -134,7 +141,7 @@ LogFile from_json(std::string_view text, const std::string& source) {
     if (!records[r].is_object())
       fail(R"({}, record {}: expected an object, such as {{"step": 1, "loss": 2.3}})", source,
            r + 1);
-    collect(records[r], "", r, *entries);
+    collect(records[r], "", r, source, *entries);
   }
   LogFile log{source};
   for (const auto& [name, column] : *entries) log.names.push_back(name);

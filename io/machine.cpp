@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <fstream>
 #include <memory>
-#include <sstream>
 
 #include "io/error.hpp"
 #include "io/text.hpp"
@@ -54,6 +53,13 @@ double usable_memory() {
   return bytes;
 }
 
+double memory_in_use() {
+  double size = 0;
+  double resident = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident;
+  return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
 void require_memory(double bytes, std::string_view what) {
   constexpr double gibibyte = 1U << 30U;
   constexpr double safe_share = 0.8;
@@ -71,10 +77,15 @@ void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_
 #endif
 }
 
+std::filesystem::path program_folder() {
+  std::error_code unknown;
+  return std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
+}
+
 std::optional<std::filesystem::path> find_program(std::string_view name) {
   const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "");
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  if (path == nullptr) return std::nullopt;
+  for (const std::string& folder : split(path, ':')) {
     std::error_code error;
     const auto program = std::filesystem::absolute(std::filesystem::path(folder) / name, error);
     if (std::filesystem::is_regular_file(program, error) && access(program.c_str(), X_OK) == 0) {

@@ -13,6 +13,8 @@ std::string system_name();
 
 /// The bytes that this process may use: physical memory, or a lower container or ulimit bound.
 double usable_memory();
+/// The bytes that this process holds now.
+double memory_in_use();
 
 /// Throws MachineError, before anything is allocated, if `what` would not fit.
 void require_memory(double bytes, std::string_view what);
@@ -22,5 +24,7 @@ void prefer_huge_pages(void* start, std::size_t bytes);
 
 /// Where a program is on PATH.
 std::optional<std::filesystem::path> find_program(std::string_view name);
+/// Where the running program is.
+std::filesystem::path program_folder();
 
 }  // namespace genbound

@@ -1,6 +1,7 @@
 #include "io/numbers.hpp"
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -72,6 +73,10 @@ std::optional<double> parse_number(std::string_view text) {
   const auto result = fast_float::from_chars(text.data(), end, value);
   if (result.ec != std::errc() || result.ptr != end || std::isnan(value)) return std::nullopt;
   return value;
+}
+
+double round_to_digits(double value, int digits) {
+  return parse_number(fmt::format("{:.{}e}", value, digits - 1)).value_or(value);
 }
 
 bool is_missing(std::string_view cell) {

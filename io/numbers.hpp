@@ -8,6 +8,9 @@ namespace genbound {
 /// The whole text as a number in a program's spelling: 1.5, -2e-3, +4, inf.
 std::optional<double> parse_number(std::string_view text);
 
+/// The nearest number that has this many significant decimal digits.
+double round_to_digits(double value, int digits);
+
 enum class DecimalMark { unknown, point, comma };
 
 /// Whether a cell is empty or says that its value is missing: NA, ?, NaN, null and the like.

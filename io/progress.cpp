@@ -1,21 +1,17 @@
 #include "io/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
+#include "io/text.hpp"
+
 namespace genbound {
 namespace {
 
 constexpr const char* clear_line = "\r\033[K";
-
-std::string duration(double seconds) {
-  if (seconds < 120) return fmt::format("{:.0f} s", seconds);
-  if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);
-  return fmt::format("{:.0f} h", seconds / 3600);
-}
 
 }  // namespace
 
@@ -40,7 +36,7 @@ void ProgressLine::show(const std::string& stage, double fraction) {
   const double left =
       in_stage_.seconds() * std::max(1 - fraction, 0.0) / (fraction - first_fraction_);
   fmt::print(stderr, "{}{}: {:.0f}%, about {} left{}", terminal_ ? clear_line : "", stage,
-             100 * fraction, duration(left), terminal_ ? "" : "\n");
+             100 * fraction, duration_text(left), terminal_ ? "" : "\n");
   drawn_ = terminal_;
 }
 

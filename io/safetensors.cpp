@@ -1,17 +1,17 @@
 #include "io/safetensors.hpp"
 
-#include <nlohmann/json.hpp>
+#include <Eigen/Core>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <utility>
 
 #include "io/error.hpp"
 #include "io/files.hpp"
+#include "io/json.hpp"
 #include "io/machine.hpp"
 #include "io/text.hpp"
 
@@ -34,18 +34,9 @@ T load(const char* bytes) {
   return value;
 }
 
-float from_half(const char* bytes) {
-  using Limits = std::numeric_limits<float>;
-  const int bits = load<std::uint16_t>(bytes);
-  const int exponent = (bits >> 10) & 31;
-  const auto fraction = static_cast<float>(bits & 1023);
-  float size = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? Limits::infinity() : Limits::quiet_NaN();
-  return bits >> 15 == 0 ? size : -size;
-}
-
-float from_bfloat16(const char* bytes) {
-  return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(bytes)} << 16U);
+template <class Short>
+float from_short(const char* bytes) {
+  return static_cast<float>(Eigen::numext::bit_cast<Short>(load<std::uint16_t>(bytes)));
 }
 
 struct NumberType {
@@ -61,8 +52,8 @@ constexpr NumberType native(std::string_view name) {
 
 constexpr std::array number_types{native<float>("F32"),
                                   native<double>("F64"),
-                                  NumberType{"F16", 2, from_half},
-                                  NumberType{"BF16", 2, from_bfloat16},
+                                  NumberType{"F16", 2, from_short<Eigen::half>},
+                                  NumberType{"BF16", 2, from_short<Eigen::bfloat16>},
                                   native<std::int64_t>("I64"),
                                   native<std::int32_t>("I32"),
                                   native<std::int16_t>("I16"),
@@ -106,16 +97,9 @@ double element_count(const std::vector<std::int64_t>& shape) {
 }
 
 Header parse_header(std::string_view text, const std::string& source) {
-  constexpr int deepest = 8;
-  constexpr int most_items = 500'000;
-  int items = 0;
-  const auto limit = [&](int depth, Header::parse_event_t, Header&) {
-    if (depth > deepest) fail("{}: the header is nested more than {} levels deep", source, deepest);
-    if (++items > most_items) fail("{}: the header has more than {} items", source, most_items);
-    return true;
-  };
+  limit_json(text, fmt::format("{}: the header", source), {.depth = 8, .fields = 100'000});
   try {
-    return Header::parse(text, limit);
+    return Header::parse(text);
   } catch (const Header::parse_error& error) {
     fail("{}: the header is not valid JSON at byte {}", source, length_bytes + error.byte);
   } catch (const Header::out_of_range&) {
@@ -185,10 +169,12 @@ void check_layout(const std::vector<Entry>& entries, std::size_t size, const std
 }  // namespace
 
 TensorFile parse_safetensors(std::string_view bytes, const std::string& source) {
-  constexpr std::uint64_t longest_header = 100'000'000;
+  constexpr std::uint64_t longest_header = 1U << 24U;
   if (bytes.size() <= length_bytes || bytes[length_bytes] != '{')
     explain_other_format(bytes, source);
   const auto length = load<std::uint64_t>(bytes.data());
+  if (length > longest_header && length <= bytes.size())
+    fail("{}: the header is over {} MiB", source, longest_header >> 20U);
   if (length > longest_header) explain_other_format(bytes, source);
   if (length > bytes.size() - length_bytes) {
     fail("{} is truncated: it ends within its header of {} bytes", source, length);

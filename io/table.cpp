@@ -17,6 +17,7 @@ namespace genbound {
 namespace {
 
 constexpr std::size_t longest_cell = (1U << 24U) - 1;
+constexpr std::size_t most_columns = 100'000;
 constexpr std::size_t rows_examined = 1000;
 
 std::optional<double> parse_truth(std::string_view cell) {
@@ -55,6 +56,7 @@ void Table::read_rows(std::size_t first_line, std::size_t lines_before) {
   std::vector<std::size_t> starts{0};
   for (const std::string_view piece : pieces) starts.push_back(starts.back() + count_lines(piece));
   const std::size_t width = names().size();
+  if (width > most_columns) fail("{}: {} columns; the limit is {}", source_, width, most_columns);
   const std::size_t room = starts.back() + 1;
   require_memory(static_cast<double>(room * width * sizeof(Span) + text_.size()), source_);
   spans_.reset(new Span[room * width]);  // NOLINT(modernize-make-unique)
@@ -73,6 +75,9 @@ void Table::read_rows(std::size_t first_line, std::size_t lines_before) {
     std::memmove(&lines_[rows], &lines_[starts[p]], stored[p] * sizeof(std::size_t));
   }
   lines_.resize(rows);
+  for (std::size_t c = 0; first_evidence_ == DecimalMark::unknown && c < width; ++c) {
+    first_evidence_ = evidence_in(c);
+  }
 }
 
 std::size_t Table::read_piece(std::string_view piece, std::size_t lines_before,
@@ -163,11 +168,8 @@ DecimalMark Table::evidence_in(std::size_t column) const {
 
 DecimalMark Table::decimal_mark(std::size_t column) const {
   if (given_mark_ != DecimalMark::unknown) return given_mark_;
-  DecimalMark mark = evidence_in(column);
-  for (std::size_t c = 0; mark == DecimalMark::unknown && c < names().size(); ++c) {
-    mark = evidence_in(c);
-  }
-  return mark;
+  const DecimalMark own = evidence_in(column);
+  return own != DecimalMark::unknown ? own : first_evidence_;
 }
 
 bool Table::is_numeric(std::size_t column) const {

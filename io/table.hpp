@@ -80,6 +80,8 @@ class Table {
   std::string text_;
   std::string source_;
   DecimalMark given_mark_;
+  /// Of the first column that shows a mark.
+  DecimalMark first_evidence_ = DecimalMark::unknown;
   Layout layout_;
   /// Row by row.
   std::unique_ptr<Span[]> spans_;  // NOLINT(modernize-avoid-c-arrays): a vector would zero it first

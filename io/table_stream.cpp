@@ -8,6 +8,7 @@
 
 #include "io/encoding.hpp"
 #include "io/error.hpp"
+#include "io/machine.hpp"
 #include "io/records.hpp"
 
 namespace genbound {
@@ -40,7 +41,11 @@ bool TableStream::read_more() {
 std::size_t TableStream::whole_rows() const {
   if (ended_) return pending_.size();
   // UTF-16 cannot be cut at a byte, so it is read to its end.
-  if (!layout_ && pending_.find('\0') != std::string::npos) return 0;
+  if (!layout_ && pending_.find('\0') != std::string::npos) {
+    require_memory(5 * static_cast<double>(pending_.size()), source_);
+    const bool binary = pending_.substr(0, 4096).find(std::string(4, '\0')) != std::string::npos;
+    return binary ? pending_.size() : 0;  // binary data is handed on, to be refused
+  }
   std::size_t length = 0;
   bool quoted = false;
   for (std::size_t i = 0; i < pending_.size(); ++i) {

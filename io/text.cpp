@@ -1,10 +1,15 @@
 #include "io/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <cmath>
 #include <numeric>
+#include <sstream>
+#include <utility>
 
 namespace genbound {
 namespace {
@@ -69,35 +74,25 @@ std::string comparable_name(std::string_view name) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) text += separator;
-    text += parts[i];
-  }
-  return text;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char c : text) {
-    if (c == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += c;
-    }
-  }
+  std::vector<std::string> parts;
+  boost::split(parts, text, [separator](char c) { return c == separator; });
   return parts;
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  if (text.find(from) == std::string::npos) return text;
-  std::string replaced;
-  std::size_t done = 0;
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-    replaced.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  return replaced.append(text, done);
+  boost::replace_all(text, from, to);
+  return text;
+}
+
+std::string one_line(std::string_view text) {
+  std::string line(text);
+  std::replace_if(
+      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return line;
 }
 
 std::size_t display_width(std::string_view text) {
@@ -143,6 +138,12 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string duration_text(double seconds) {
+  if (seconds < 120) return fmt::format("{:.0f} s", seconds);
+  if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.0f} h", seconds / 3600);
+}
+
 std::string shell_command(const std::vector<std::string>& words) {
   constexpr std::string_view plain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:";
@@ -172,11 +173,25 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t c = 0; c < row.size(); ++c) {
-      line += row[c] + std::string(widths[c] - display_width(row[c]) + 2, ' ');
+      line += one_line(row[c]) + std::string(widths[c] - display_width(row[c]) + 2, ' ');
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;
+}
+
+std::string wrapped(const std::string& text, const std::string& indent) {
+  constexpr std::size_t width = 100;
+  std::string lines;
+  std::string line;
+  std::istringstream words(one_line(text));
+  for (std::string word; words >> word;) {
+    if (!line.empty() && indent.size() + display_width(line) + display_width(word) >= width) {
+      lines += fmt::format("{}{}\n", indent, std::exchange(line, {}));
+    }
+    line.append(line.empty() ? "" : " ").append(word);
+  }
+  return line.empty() ? lines : fmt::format("{}{}{}\n", lines, indent, line);
 }
 
 }  // namespace genbound

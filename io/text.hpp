@@ -16,6 +16,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// The parts between separators, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
+/// With a space for each line end, tab or other control character.
+std::string one_line(std::string_view text);
 
 /// The number of UTF-8 characters.
 std::size_t display_width(std::string_view text);
@@ -31,6 +33,8 @@ std::string brief(double value);
 std::string exact_text(double value);
 /// "1 row", "2 rows".
 std::string counted(std::size_t count, std::string_view noun);
+/// "40 s", "12 min", "3 h".
+std::string duration_text(double seconds);
 
 /// A command line that a POSIX shell splits back into exactly these words.
 std::string shell_command(const std::vector<std::string>& words);
@@ -40,6 +44,8 @@ std::uint64_t stable_hash(std::string_view text);
 
 /// Rows as columns aligned for a terminal.
 std::string aligned(const std::vector<std::vector<std::string>>& rows);
+/// Text broken into lines for a terminal, each with the indent.
+std::string wrapped(const std::string& text, const std::string& indent = "");
 
 /// The `name` of each item.
 template <class Items>

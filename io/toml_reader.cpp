@@ -8,19 +8,34 @@
 namespace genbound {
 namespace {
 
+/// Where the string or comment that starts here ends.
+std::size_t end_of_text(std::string_view text, std::size_t start) {
+  const char mark = text[start];
+  const std::string three(3, mark);
+  const bool long_form = mark != '#' && text.substr(start).starts_with(three);
+  for (std::size_t at = start + (long_form ? 3 : 1); at < text.size(); ++at) {
+    if (mark == '"' && text[at] == '\\') {
+      ++at;
+    } else if (long_form && text.substr(at).starts_with(three)) {
+      return std::min(text.find_first_not_of(mark, at), text.size()) - 1;
+    } else if (!long_form && (text[at] == '\n' || (text[at] == mark && mark != '#'))) {
+      return text[at] == '\n' ? at - 1 : at;
+    }
+  }
+  return text.size();
+}
+
 /// toml++ limits nested values but not dotted keys, which would overflow the stack.
 void refuse_deep_keys(std::string_view text, const std::string& origin) {
-  constexpr std::size_t most_dots = 200;
-  std::size_t line = 1;
+  constexpr std::size_t most_dots = 16;
   std::size_t dots = 0;
-  std::size_t in_line = 0;
-  for (const char c : text) {
-    if (c == '\n') ++line;
-    if (c == '\n' || c == ',') dots = 0;
-    if (c == '\n') in_line = 0;
-    if (c == '.' && (++dots > most_dots || ++in_line > 100 * most_dots)) {
-      fail("{}, line {}, column 1: nested too deeply: the limit is {} dots in a key", origin, line,
-           most_dots);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"' || c == '\'' || c == '#') at = end_of_text(text, at);
+    if (c == '\n' || c == ',' || c == '=') dots = 0;
+    if (c == '.' && ++dots > most_dots) {
+      fail("{}, line {}, column 1: nested too deeply: the limit is {} dots in a key", origin,
+           1 + std::count(text.begin(), text.begin() + at, '\n'), most_dots);
     }
   }
 }
@@ -43,6 +58,18 @@ TomlReader::TomlReader(std::string_view text, std::string origin)
 void TomlReader::fail_on(const toml::source_region& where, const std::string& cause) const {
   fail("{}, line {}, column {}: {}", origin_, std::max(where.begin.line, 1U),
        std::max(where.begin.column, 1U), cause);
+}
+
+void TomlReader::check_format(int newest) const {
+  const toml::node* format = root_.get("format");
+  if (format == nullptr) return;
+  const auto version = format->value_or<std::int64_t>(0);
+  if (version >= 1 && version <= newest && format->is_integer()) return;
+  fail_on(format->source(),
+          version > newest
+              ? fmt::format("format {} needs a newer genbound; this one reads format {}", version,
+                            newest)
+              : fmt::format("format must be {}", newest));
 }
 
 const toml::table& TomlReader::table(const toml::node& node, std::string_view what) const {

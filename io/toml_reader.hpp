@@ -18,6 +18,9 @@ class TomlReader {
 
   [[noreturn]] void fail_on(const toml::source_region& where, const std::string& cause) const;
 
+  /// A file without a `format` has the first.
+  void check_format(int newest) const;
+
   const toml::table& table(const toml::node& node, std::string_view what) const;
   std::string text(const toml::node& node, std::string_view what) const;
   /// The elements of an array; anything else is a list of one.

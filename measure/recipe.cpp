@@ -1,7 +1,5 @@
 #include "measure/recipe.hpp"
 
-#include <sstream>
-
 #include "io/error.hpp"
 #include "io/numbers.hpp"
 #include "io/parameters.hpp"
@@ -17,8 +15,7 @@ Model Model::named(const std::string& name) {
     fail("unknown model '{}'; {}", name, suggestion(name, {"linear", "logistic", "mlp:64,64"}));
   Model model{Kind::mlp};
   const Domain widths = Domain::counts(1, 1e6);
-  std::istringstream parts(name.substr(4) + ',');
-  for (std::string part; std::getline(parts, part, ',');) {
+  for (const std::string& part : split(name.substr(4), ',')) {
     const double width = parse_number(trim(part)).value_or(0);
     if (!widths.contains(width)) fail("model {}: each width must be {}", name, widths.text());
     model.hidden.push_back(static_cast<std::size_t>(width));

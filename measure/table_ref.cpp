@@ -5,9 +5,10 @@
 
 #include "io/error.hpp"
 #include "io/machine.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
+#include "io/threads.hpp"
 #include "measure/training.hpp"
-#include "sim/runner.hpp"
 
 namespace genbound {
 namespace {
@@ -120,7 +121,7 @@ double safe_rate(const MatrixXd& x) {
       x.rows() <= x.cols() ? MatrixXd(x * x.transpose()) : MatrixXd(x.transpose() * x);
   const double curvature =
       gram.selfadjointView<Eigen::Lower>().eigenvalues().maxCoeff() / static_cast<double>(x.cols());
-  return std::stod(fmt::format("{:.1e}", 1 / std::max(curvature, 1.0)));
+  return round_to_digits(1 / std::max(curvature, 1.0), 2);
 }
 
 template <class T>

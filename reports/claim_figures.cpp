@@ -1,6 +1,6 @@
 #include "reports/claim_figures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

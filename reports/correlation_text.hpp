@@ -8,6 +8,17 @@
 /// A result of `correlate` in plain text, for the terminal and the page alike.
 namespace genbound {
 
+struct Heading {
+  std::string name;
+  std::string key;
+};
+
+/// The scores that this result has.
+std::vector<Heading> headings(const Json& result);
+std::string decimals(const Json& score);
+/// Empty if the score has none.
+std::string interval_of(const Json& scores, const std::string& key);
+
 /// By falling |Kendall|, undefined ones last.
 std::vector<std::string> measures_by_strength(const Json& result);
 

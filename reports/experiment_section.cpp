@@ -1,6 +1,6 @@
 #include "reports/experiment_section.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "reports/figure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -17,17 +17,13 @@ constexpr std::array<std::string_view, 6> styles = {
     "lc rgb '#0072B2' pt 7 dt 1", "lc rgb '#D55E00' pt 4 dt 1",  "lc rgb '#009E73' pt 2 dt 4",
     "lc rgb '#666666' pt 1 dt 2", "lc rgb '#0072B2' pt 10 dt 3", "lc rgb '#000000' pt 13 dt 1"};
 
-std::string one_line(std::string_view text) {
-  std::string line(text);
-  std::replace_if(
-      line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
-  return line;
-}
-
-/// In single quotes gnuplot expands no backquote, macro or escape. Only the quote itself needs
-/// care, and a typographic one needs none.
+/// In single quotes gnuplot expands no backquote, macro or escape. The quote itself is joined on,
+/// since gnuplot misreads doubled ones in a row. A word joiner keeps its SVG from taking `&#x` for
+/// an entity, and `]]>` for markup.
 std::string gnuplot_text(std::string_view text) {
-  return fmt::format("'{}'", replace_all(one_line(text), "'", "’"));
+  std::string safe = replace_all(one_line(text), "'", R"('."'".')");
+  safe = replace_all(replace_all(safe, "&#", "&\u2060#"), "]]>", "]]\u2060>");
+  return fmt::format("'{}'", safe);
 }
 
 struct Scale {
@@ -172,6 +168,12 @@ std::vector<Figure> paginate(const Figure& blank, std::vector<Panel> panels) {
   return figures;
 }
 
+Sheet sheet_of(const Figure& figure) {
+  const std::size_t columns = std::min<std::size_t>(figure.panels.size(), 2);
+  const std::size_t rows = (figure.panels.size() + 1) / 2;
+  return {columns, rows, 430 * columns, figure.panel_height * rows};
+}
+
 std::string figure_data(const Figure& figure) {
   std::string data;
   for (const Panel& panel : figure.panels) {
@@ -188,10 +190,7 @@ std::string figure_data(const Figure& figure) {
 }
 
 std::string figure_script(const Figure& figure) {
-  const std::size_t columns = std::min<std::size_t>(figure.panels.size(), 2);
-  const std::size_t rows = (figure.panels.size() + 1) / 2;
-  const std::size_t width = columns == 1 ? 500 : 860;
-  const std::size_t height = figure.panel_height * rows;
+  const auto [columns, rows, width, height] = sheet_of(figure);
   std::string panels;
   std::size_t block = 0;
   for (const Panel& panel : figure.panels) panels += panel_script(figure, panel, block);

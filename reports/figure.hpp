@@ -44,6 +44,15 @@ struct Figure {
 /// Copies of `blank` that hold the panels, or the first two dozen of them.
 std::vector<Figure> paginate(const Figure& blank, std::vector<Panel> panels);
 
+/// How a figure is drawn: its panels in equal cells, row by row, on so many pixels.
+struct Sheet {
+  std::size_t columns;
+  std::size_t rows;
+  std::size_t width;
+  std::size_t height;
+};
+Sheet sheet_of(const Figure& figure);
+
 /// The text of NAME.dat, and of NAME.gp, which draws NAME.svg and NAME.pdf from it.
 std::string figure_data(const Figure& figure);
 std::string figure_script(const Figure& figure);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstring>
 #include <fstream>
 
 #include "io/error.hpp"
@@ -40,38 +41,64 @@ std::string run_gnuplot(const fs::path& program, const std::vector<Figure>& figu
   return messages.str();
 }
 
-bool is_whole(const fs::path& drawing) {
-  std::ostringstream content;
-  content << std::ifstream(drawing, std::ios::binary).rdbuf();
-  return trim(content.view()).ends_with(drawing.extension() == ".svg" ? "</svg>" : "%%EOF");
+/// Empty unless gnuplot finished it.
+std::string whole_drawing(const fs::path& file) {
+  std::string content = present(file) ? read_bytes(file) : "";
+  return trim(content).ends_with(file.extension() == ".svg" ? "</svg>" : "%%EOF") ? content : "";
 }
+
+/// gnuplot writes in place, so it works in a folder apart, from which whole files are taken.
+class Workshop {
+ public:
+  explicit Workshop(const fs::path& fallback) {
+    std::error_code none;
+    for (const fs::path& parent : {fs::temp_directory_path(none), fallback}) {
+      std::string name = (parent / "genbound-figures-XXXXXX").string();
+      if (parent.empty() || mkdtemp(name.data()) == nullptr) continue;
+      path_ = name;
+      return;
+    }
+    throw WriteError(fmt::format("cannot write {}: {}", fallback.string(), std::strerror(errno)),
+                     errno == ENOSPC);
+  }
+  Workshop(const Workshop&) = delete;
+  Workshop& operator=(const Workshop&) = delete;
+  ~Workshop() {
+    std::error_code gone;
+    fs::remove_all(path_, gone);
+  }
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
 
 }  // namespace
 
 std::string draw_figures(const std::vector<Figure>& figures, const fs::path& folder) {
   if (figures.empty()) return "";
-  // gnuplot writes in place, so it works in a folder apart and whole files are moved out.
-  const fs::path staging = folder / fmt::format("{}.partial", getpid());
+  make_folder(folder);
+  const Workshop workshop(folder);
   for (const Figure& figure : figures) {
-    write_atomically(staging / (figure.name + ".dat"), figure_data(figure));
-    write_atomically(staging / (figure.name + ".gp"), figure_script(figure));
-  }
-  const auto program = find_program("gnuplot");
-  const std::string messages = program ? run_gnuplot(*program, figures, staging) : "";
-  std::size_t missing = 0;
-  for (const Figure& figure : figures) {
-    for (const std::string extension : {".dat", ".gp", ".svg", ".pdf"}) {
-      const fs::path file = staging / (figure.name + extension);
-      if (extension == ".dat" || extension == ".gp" || is_whole(file)) {
-        fs::rename(file, folder / file.filename());
-      } else if (extension == ".svg") {
-        ++missing;
-      }
+    for (const auto& [name, text] : {std::pair{figure.name + ".dat", figure_data(figure)},
+                                     {figure.name + ".gp", figure_script(figure)}}) {
+      write_atomically(folder / name, text);
+      std::ofstream(workshop.path() / name) << text;  // if this fails, gnuplot does
     }
   }
-  fs::remove_all(staging);
+  const auto program = find_program("gnuplot");
   if (!program)
     return fmt::format("gnuplot is missing, so no figure was drawn; {}", gnuplot_advice);
+  const std::string messages = run_gnuplot(*program, figures, workshop.path());
+  std::size_t missing = 0;
+  for (const Figure& figure : figures) {
+    for (const std::string& name : {figure.name + ".svg", figure.name + ".pdf"}) {
+      const std::string drawing = whole_drawing(workshop.path() / name);
+      if (!drawing.empty()) write_atomically(folder / name, drawing);
+      missing += drawing.empty() && name.ends_with(".svg") ? 1 : 0;
+    }
+  }
   return missing == 0 ? ""
                       : fmt::format("gnuplot failed on {}: {}", counted(missing, "figure"),
                                     shorten(trim(messages), 400));

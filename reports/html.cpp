@@ -1,6 +1,6 @@
 #include "reports/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
@@ -74,9 +74,24 @@ std::string table(const std::vector<std::vector<std::string>>& rows, std::string
   return tag("div", tag("table", markup, css_class), "scroll");
 }
 
-std::string embedded_svg(std::string_view svg, std::string_view description) {
-  return fmt::format(R"(<img alt="{}" src="data:image/svg+xml;base64,{}">)", description,
-                     base64(svg));
+std::string figure(const Figure& figure, std::string_view svg) {
+  // The drawing is embedded once, and shown through a window on each panel. So the panels can
+  // stand side by side on a wide screen, and one below another on a phone.
+  const Sheet sheet = sheet_of(figure);
+  const std::size_t width = sheet.width / sheet.columns;
+  const std::size_t height = sheet.height / sheet.rows;
+  const std::string id = escape(fmt::format("figure-{}", figure.name));
+  std::string panels =
+      fmt::format(R"(<svg class="sheet" aria-hidden="true"><image id="{}" width="{}" height="{}" )"
+                  R"(href="data:image/svg+xml;base64,{}"/></svg>)",
+                  id, sheet.width, sheet.height, base64(svg));
+  for (std::size_t p = 0; p < figure.panels.size(); ++p) {
+    panels += fmt::format(
+        R"(<svg role="img" aria-label="{}" viewBox="{} {} {} {}"><use href="#{}"/></svg>)",
+        escape(join({figure.y_label, figure.panels[p].title}, ": ")), p % sheet.columns * width,
+        p / sheet.columns * height, width, height, id);
+  }
+  return tag("figure", tag("div", panels, "panels") + tag("figcaption", escape(figure.caption)));
 }
 
 std::string page(std::string_view title, std::string_view body) {

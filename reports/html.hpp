@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "io/json.hpp"
+#include "reports/figure.hpp"
 
-/// Pieces of a page. Only `escape`, and functions that take JSON, accept a user's text; all other
-/// arguments are markup.
+/// Pieces of a page. Only `escape`, and functions that take JSON or a Figure, accept a user's text;
+/// all other arguments are markup.
 namespace genbound::html {
 
 std::string escape(std::string_view text);
@@ -19,7 +20,8 @@ std::string tag(std::string_view name, std::string_view content, std::string_vie
 /// The first row is the header.
 std::string table(const std::vector<std::vector<std::string>>& rows,
                   std::string_view css_class = "");
-std::string embedded_svg(std::string_view svg, std::string_view description);
+/// With its caption. `svg` is gnuplot's drawing of it.
+std::string figure(const Figure& figure, std::string_view svg);
 /// A whole document that needs no other file.
 std::string page(std::string_view title, std::string_view body);
 

@@ -1,6 +1,6 @@
 #include "reports/mathml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

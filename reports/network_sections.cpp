@@ -1,6 +1,6 @@
 #include "reports/network_sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text.hpp"
 #include "reports/html.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -204,7 +204,9 @@ ReportContent online_report(const Json& result) {
                           experiment_closing(result, {"train_accuracy", "test_accuracy",
                                                       "g_zero_one_max", "g_loss_max"}));
   };
-  return {{{"steps.csv", scalars_csv(steps_of(result))}}, std::move(figures), page};
+  return {{{"runs.csv", runs_csv(result.at("runs"))}, {"steps.csv", scalars_csv(steps_of(result))}},
+          std::move(figures),
+          page};
 }
 
 }  // namespace genbound

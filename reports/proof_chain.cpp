@@ -1,6 +1,6 @@
 #include "reports/proof_chain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text.hpp"
 #include "reports/html.hpp"

@@ -16,11 +16,7 @@ std::string figure_markup(const Figure& figure, const fs::path& folder,
                           const std::string& problem) {
   const fs::path svg = folder / (figure.name + ".svg");
   if (!fs::exists(svg)) return html::tag("p", "No figure: " + html::escape(problem) + ".", "quiet");
-  const std::string caption = html::escape(figure.caption);
-  return html::tag("figure",
-                   html::tag("div", html::embedded_svg(read_text(svg), caption), "scroll") +
-                       html::tag("figcaption", caption),
-                   figure.panels.size() == 1 ? "narrow" : "");
+  return html::figure(figure, read_text(svg));
 }
 
 ReportContent content_of(const Json& result, const fs::path& folder) {

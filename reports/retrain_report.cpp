@@ -43,11 +43,17 @@ Figure sequence_figure(const Json& result) {
 
 ReportContent monitor_report(const Json& result) {
   ReportContent content{.page = [&result](const std::vector<std::string>& figures) {
-    std::vector<std::vector<std::string>> rows(2);
-    for (const char* key :
-         {"rows", "mean", "lower", "upper", "limit", "alarm_row", "log_wealth", "log_threshold"}) {
-      rows[0].emplace_back(key);
-      rows[1].push_back(html::estimate(result, key));
+    const std::vector<std::string> columns = result.at("columns");
+    std::vector<std::vector<std::string>> rows{{"watched", html::escape(join(columns, " less "))}};
+    for (const auto& [key, words] : {std::pair{"rows", "rows"},
+                                     {"mean", "mean"},
+                                     {"lower", "its lower limit, if it is constant"},
+                                     {"upper", "its upper limit"},
+                                     {"limit", "the mean that is tolerated"},
+                                     {"alarm_row", "row of the alarm"},
+                                     {"log_wealth", "log wealth"},
+                                     {"log_threshold", "log wealth that alarms"}}) {
+      rows.push_back({words, html::estimate(result, key)});
     }
     return html::page("Retrain or wait",
                       tag("p", text(result, "finding"),

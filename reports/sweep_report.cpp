@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text.hpp"
 #include "reports/content.hpp"
@@ -177,7 +177,8 @@ std::string sweep_page(const Json& result, const std::vector<std::string>& figur
 
 ReportContent sweep_report(const Json& result) {
   return {
-      {{"correlations.csv", scalars_csv(result.at("correlations"))}},
+      {{"runs.csv", runs_csv(result.at("runs"))},
+       {"correlations.csv", scalars_csv(result.at("correlations"))}},
       sweep_figures(result),
       [&result](const std::vector<std::string>& figures) { return sweep_page(result, figures); }};
 }

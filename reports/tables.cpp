@@ -5,12 +5,15 @@
 namespace genbound {
 namespace {
 
+void put_ends(Json& record, const std::string& key, const Json& interval) {
+  record[key + "_low"] = interval.is_array() ? interval.at(0) : Json();
+  record[key + "_high"] = interval.is_array() ? interval.at(1) : Json();
+}
+
 void copy_fields(const Json& from, Json& to, std::initializer_list<std::string> keys) {
   for (const std::string& key : keys) {
     to[key] = from.value(key, Json());
-    if (!from.contains(key + "_interval")) continue;
-    to[key + "_low"] = from[key + "_interval"].at(0);
-    to[key + "_high"] = from[key + "_interval"].at(1);
+    if (from.contains(key + "_interval")) put_ends(to, key, from[key + "_interval"]);
   }
 }
 
@@ -50,6 +53,22 @@ std::string scalars_csv(const Json& objects) {
     }
   }
   return records_csv(records);
+}
+
+std::string runs_csv(const Json& runs) {
+  std::vector<Json> rows;
+  for (const Json& run : runs) {
+    Json& row = rows.emplace_back();
+    for (const auto& item : run.items()) {
+      const std::string& key = item.key();
+      if (key.ends_with("_interval")) {
+        put_ends(row, key.substr(0, key.rfind('_')), item.value());
+      } else if (!key.ends_with("_reason") && !item.value().is_structured()) {
+        row[key] = item.value();
+      }
+    }
+  }
+  return records_csv(rows);
 }
 
 std::string quantities_csv(const Json& quantities) {

@@ -2,7 +2,7 @@
 // docs/simulators.md.
 
 #include "io/simd.hpp"
-#include "sim/registry.hpp"
+#include "sim/simulator.hpp"
 
 namespace genbound {
 namespace {

@@ -104,4 +104,9 @@ const Classification& Population::classification() const {
   return *classification_;
 }
 
+Parameters regression_parameters(const Population& table) {
+  const Regression& law = table.regression();
+  return {{{"d", static_cast<double>(law.d)}, {"noise", law.noise()}}};
+}
+
 }  // namespace genbound

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "io/features.hpp"
+#include "io/parameters.hpp"
 
 namespace genbound {
 
@@ -49,5 +50,8 @@ class Population {
   mutable std::map<double, Regression> regressions_;
   mutable std::optional<Classification> classification_;
 };
+
+/// What a table decides for a regression: `d` and `noise`.
+Parameters regression_parameters(const Population& table);
 
 }  // namespace genbound

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "io/table.hpp"
-#include "sim/registry.hpp"
+#include "sim/simulator.hpp"
 
 namespace genbound {
 

@@ -1,6 +1,6 @@
 #include "tests/support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <sstream>

@@ -5,6 +5,7 @@
 
 #include "check/verify.hpp"
 #include "io/json.hpp"
+#include "sim/registry.hpp"
 #include "sim/summary.hpp"
 #include "tests/catch.hpp"
 

@@ -46,19 +46,4 @@ Percentiles percentiles(std::vector<double> scores) {
   return {{quantile_of_sorted(scores, 0.025), quantile_of_sorted(scores, 0.975)}, dropped};
 }
 
-Interval bootstrap_interval(
-    std::size_t rows, std::span<const std::size_t> clusters, std::uint64_t seed,
-    const std::function<double(std::span<const std::size_t> resampled_rows)>& score) {
-  const Resampler resampler(rows, clusters, seed);
-  std::vector<double> scores(default_resamples);
-  std::vector<std::size_t> resampled;
-  for (std::size_t resample = 0; resample < scores.size(); ++resample) {
-    const Multiplicities times = resampler.draw(resample);
-    resampled.clear();
-    for (std::size_t row = 0; row < rows; ++row) resampled.insert(resampled.end(), times[row], row);
-    scores[resample] = score(resampled);
-  }
-  return percentiles(std::move(scores)).interval;
-}
-
 }  // namespace genbound

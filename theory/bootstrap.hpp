@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -40,10 +39,5 @@ struct Percentiles {
   std::size_t undefined_scores = 0;
 };
 Percentiles percentiles(std::vector<double> scores);
-
-/// The 95% percentile interval of a score over resamples, without those where it is NaN.
-Interval bootstrap_interval(
-    std::size_t rows, std::span<const std::size_t> clusters, std::uint64_t seed,
-    const std::function<double(std::span<const std::size_t> resampled_rows)>& score);
 
 }  // namespace genbound

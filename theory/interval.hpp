@@ -9,7 +9,8 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// A closed interval; by default the whole line. Each operation below returns an interval that
-/// holds every value the operation can take on its arguments.
+/// holds every value the operation can take on its arguments. Boost's intervals differ where bounds
+/// need care: there an undefined result is empty, and here it is the whole line.
 struct Interval {
   double lo = -infinity;
   double hi = infinity;

@@ -1,8 +1,3 @@
-# Debian's CMake package for oneDNN would ask for OpenCL's headers too.
-find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
-find_library(DNNL_LIBRARY dnnl REQUIRED)
-find_package(Threads REQUIRED)
-
 genbound_library(deep_cpu
   conv_norm.cpp convolution.cpp cpu.cpp head.cpp maps.cpp matrix.cpp memory.cpp onednn.cpp
   parallel.cpp unfolded.cpp winograd.cpp)

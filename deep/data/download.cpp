@@ -1,6 +1,7 @@
 #include "deep/data/download.hpp"
 
 #include <curl/curl.h>
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -29,9 +30,7 @@ std::string checksum_of(std::string_view bytes, std::string_view like) {
                  nullptr) != 1) {
     fail<MachineError>("this system's OpenSSL cannot compute {}", md5 ? "MD5" : "SHA-256");
   }
-  std::string text;
-  for (unsigned i = 0; i < size; ++i) text += fmt::format("{:02x}", digest[i]);
-  return text;
+  return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + size, ""));
 }
 
 struct Transfer {
@@ -105,20 +104,6 @@ std::string get(const std::string& url, const ProgressSink& progress) {
   return std::move(transfer.bytes);
 }
 
-/// The advice of io/files names the option of the commands that write results.
-void write_under_data_option(const std::function<void()>& write) {
-  const auto reworded = [](const std::exception& error) {
-    return replace_all(error.what(), "with --out", "with --data");
-  };
-  try {
-    write();
-  } catch (const InputError& error) {
-    throw InputError(reworded(error));
-  } catch (const MachineError& error) {
-    throw MachineError(reworded(error));
-  }
-}
-
 }  // namespace
 
 bool is_checksum(std::string_view text) {
@@ -139,7 +124,7 @@ void fetch(const Download& download, const ProgressSink& progress) {
         "fetching: give it to `genbound deep train` as --data",
         download.url);
   }
-  write_under_data_option([&] { make_folder(folder_of(download.file)); });
+  make_folder(folder_of(download.file));
   const std::string bytes = get(download.url, progress);
   if (const std::string found = checksum_of(bytes, download.checksum); found != download.checksum) {
     fail(
@@ -147,7 +132,7 @@ void fetch(const Download& download, const ProgressSink& progress) {
         "or for a mirror's repacked archive give the --checksum that the mirror publishes",
         counted(bytes.size(), "byte"), download.url, found, download.checksum);
   }
-  write_under_data_option([&] { write_atomically(download.file, bytes); });
+  write_atomically(download.file, bytes);
 }
 
 }  // namespace genbound::deep

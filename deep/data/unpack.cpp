@@ -19,6 +19,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned block_size = 1U << 18U;
+/// Five times the largest official archive. A small packed file can hold far more.
+constexpr std::size_t most_unpacked = 1U << 30U;
+
+[[noreturn]] void refuse_as_too_large(const fs::path& path) {
+  fail("{} unpacks to over 1 GiB; unpack it yourself, and name that folder", path.string());
+}
 
 /// A file's blocks, inflated by zlib, since libarchive does not check a gzip file's checksum.
 class Inflater {
@@ -31,14 +37,17 @@ class Inflater {
 
   /// Empty at the end, and after a fault.
   std::string_view next() {
-    const int got = gzread(file_.get(), block_.data(), block_size);
-    return {block_.data(), static_cast<std::size_t>(std::max(got, 0))};
+    if (inflated_ > most_unpacked) return {};
+    const std::size_t got = std::max(gzread(file_.get(), block_.data(), block_size), 0);
+    if (gzdirect(file_.get()) == 0) inflated_ += got;
+    return {block_.data(), got};
   }
 
   /// Reads on to the end, where the checksum is, and throws if the file was not whole.
   void finish() {
     while (!next().empty()) {
     }
+    if (inflated_ > most_unpacked) refuse_as_too_large(path_);
     int status = Z_OK;
     gzerror(file_.get(), &status);
     if (status == Z_ERRNO) fail("cannot read {}: {}", path_.string(), std::strerror(errno));
@@ -52,9 +61,10 @@ class Inflater {
   fs::path path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
   std::vector<char> block_ = std::vector<char>(block_size);
+  std::size_t inflated_ = 0;
 };
 
-/// Joins blocks up to an empty one. A small packed file can hold more than fits in memory.
+/// Joins blocks up to an empty one.
 std::string gather(const std::function<std::string_view()>& next, const fs::path& source) {
   std::string bytes;
   for (std::string_view block = next(); !block.empty(); block = next()) {
@@ -99,9 +109,12 @@ void visit_archive(const fs::path& path, const FileVisitor& visit) {
   if (archive_read_open(reader.get(), &inflater, nullptr, feed, nullptr) != ARCHIVE_OK) refuse();
 
   std::vector<char> block(block_size);
+  std::size_t unpacked = 0;
   const auto next_block = [&] {
     const la_ssize_t got = archive_read_data(reader.get(), block.data(), block.size());
     if (got < 0) refuse();
+    unpacked += got;
+    if (unpacked > most_unpacked) refuse_as_too_large(path);
     return std::string_view(block.data(), got);
   };
   archive_entry* entry = nullptr;

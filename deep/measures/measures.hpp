@@ -1,16 +1,10 @@
 #pragma once
 
 #include "deep/learner.hpp"
+#include "deep/measure.hpp"
 #include "io/progress.hpp"
 
 namespace genbound::deep {
-
-struct Measure {
-  std::string name;
-  /// NaN if it is undefined, for this reason.
-  double value;
-  std::string reason;
-};
 
 struct MeasureInputs {
   /// The learner's first so many training images, with the labels that it holds.

@@ -34,7 +34,7 @@ double relative_error(const std::vector<float>& got, const std::vector<float>& e
 
 std::string check_name(const std::string& what, const BackendOptions& options) {
   constexpr std::array kernels = {"", ", library", ", plain"};
-  return fmt::format("{} ({}{})", what, options.precision == Precision::bf16 ? "bf16" : "fp32",
+  return fmt::format("{} ({}{})", what, name_of(options.precision),
                      kernels.at(static_cast<std::size_t>(options.kernels)));
 }
 
@@ -56,8 +56,7 @@ void test_new_gpus(const DeviceChoice& choice, const std::function<void(const st
     const std::string software = fmt::format("genbound {} ({}) on GPU {}: {}, {}\n", version(),
                                              choice.build, ordinal++, facts.name, facts.software);
     const std::filesystem::path file = pass_file(software);
-    std::error_code unreadable;
-    if (std::filesystem::exists(file, unreadable)) continue;
+    if (present(file)) continue;
     say(fmt::format("testing {}, which is new to this genbound", facts.name));
     for (const Check& check : selftest(*device, Extent::brief)) {
       if (check.passed()) continue;

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 
@@ -92,7 +92,7 @@ class StepChecker {
 
 void check_steps(Device& device, Precision precision, Extent extent, std::vector<Check>& checks) {
   StepChecker checker(device, precision, checks);
-  const std::string name = precision == Precision::bf16 ? "bf16" : "fp32";
+  const std::string name = name_of(precision);
   // Two whole batches and a short one, at three rates.
   const ImageSet few = random_images(8);
   std::vector<Recipe> recipes = {{.model = "resnet8",

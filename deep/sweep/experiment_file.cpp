@@ -9,6 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t largest_experiment_file = 1U << 20U;
+
 class ExperimentReader {
  public:
   ExperimentReader(const TomlReader& file, fs::path folder)
@@ -16,7 +18,7 @@ class ExperimentReader {
 
   Experiment read() {
     const toml::table& root = file_.root();
-    check_format();
+    file_.check_format(experiment_format);
     file_.allow_keys(
         root, {"format", "kind", "title", "note", "group-by", "train", "grid", "vary", "paper"});
     experiment_.online = choice("kind", {"ref", "online"}) == "online";
@@ -40,18 +42,6 @@ class ExperimentReader {
   }
 
  private:
-  void check_format() const {
-    const toml::node* format = file_.root().get("format");
-    if (format == nullptr) return;
-    const auto version = format->value_or<std::int64_t>(0);
-    if (version == experiment_format && format->is_integer()) return;
-    file_.fail_on(format->source(),
-                  version > experiment_format
-                      ? fmt::format("format {} needs a newer genbound; this one reads format {}",
-                                    version, experiment_format)
-                      : fmt::format("format must be {}", experiment_format));
-  }
-
   std::string text(const toml::table& table, const std::string& key) const {
     return table.contains(key) ? file_.text(*table.get(key), key) : "";
   }
@@ -120,7 +110,7 @@ class ExperimentReader {
 }  // namespace
 
 Experiment read_experiment(const fs::path& path) {
-  const std::string text = read_text(path);
+  const std::string text = read_text(path, largest_experiment_file);
   const TomlReader file(text, path.string());
   Experiment experiment = ExperimentReader(file, path.parent_path()).read();
   if (experiment.title.empty()) experiment.title = path.stem().string();

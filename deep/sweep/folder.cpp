@@ -15,11 +15,6 @@ namespace fs = std::filesystem;
 constexpr int folder_format = 1;
 constexpr const char* plan_file = "experiment.json";
 
-bool present(const fs::path& path) {
-  std::error_code unreadable;
-  return fs::exists(path, unreadable);
-}
-
 /// In order of name; none if there is no such folder.
 std::set<fs::path> entries_if_any(const fs::path& folder) {
   std::error_code absent;
@@ -32,13 +27,6 @@ void write_versioned(const fs::path& path, const Json& content) {
   write_atomically(path, json_text(json));
 }
 
-void check_version(const Json& json, const fs::path& path) {
-  if (json.contains("format") && json["format"] > folder_format) {
-    fail("{}: format {} comes from a newer genbound; this one reads up to {}", path.string(),
-         json["format"].dump(), folder_format);
-  }
-}
-
 Plan read_plan(const fs::path& path) {
   constexpr const char* remedy = "remove it, and the sweep's command writes it again";
   const std::string text = read_text(path);
@@ -48,7 +36,7 @@ Plan read_plan(const fs::path& path) {
   } catch (const InputError& error) {
     fail("{}; {}", error.what(), remedy);
   }
-  check_version(json, path);
+  refuse_newer_format(json, folder_format, path.string());
   try {
     return plan_from(json);
   } catch (const Json::exception& error) {
@@ -127,12 +115,9 @@ std::optional<Plan> SweepFolder::plan() const {
 
 void SweepFolder::adopt(const Plan& plan) {
   // Before the lock is made, so that nothing is left in a folder that is refused.
-  if (!present(path_ / plan_file)) check_result_folder(path_, plan.id());
-  const std::string table =
-      foreign_table(path_, {"runs.csv", plan.online ? "steps.csv" : "correlations.csv"});
-  if (!table.empty() && !present(path_ / plan_file)) {
-    fail("{} is not this sweep's, and would be overwritten; choose another folder with --out",
-         (path_ / table).string());
+  if (!present(path_ / plan_file)) {
+    check_result_folder(path_, plan.id(),
+                        {"runs.csv", plan.online ? "steps.csv" : "correlations.csv"});
   }
   const FileLock held = lock();
   if (present(path_ / plan_file)) {
@@ -150,8 +135,8 @@ Json SweepFolder::finished(const Job& job) const {
   for (const fs::path& file : files) {
     if (!present(file)) continue;
     // A file that a broken copy cut short is passed over, and its job is done again.
-    Json record = Json::parse(read_bytes(file), nullptr, false);
-    check_version(record, file);
+    Json record = parse_json_if_whole(read_bytes(file));
+    refuse_newer_format(record, folder_format, file.string());
     if (!record.contains("outputs") || !record.contains("result")) continue;
     const std::set<int> outputs = record["outputs"];
     if (std::includes(outputs.begin(), outputs.end(), job.outputs().begin(), job.outputs().end()) &&

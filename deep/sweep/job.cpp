@@ -13,6 +13,7 @@ namespace {
 /// training set. Both are rough: they only order the jobs and estimate the time.
 constexpr double evaluation_share = 1.0 / 3;
 constexpr double passes_for_measures = 50;
+constexpr std::size_t most_trainings = 200'000;
 
 /// The same wherever the data and the starting weights lie.
 std::string key_of(const Plan& plan, const std::string& dataset, Training training,
@@ -120,6 +121,8 @@ std::vector<Job> jobs_of(const Plan& plan) {
         absorb(jobs[place->second], need);
         continue;
       }
+      if (jobs.size() == most_trainings)
+        fail("the experiment has over {} trainings; shorten its lists", most_trainings);
       need.label = fmt::format("{}{}{}", need.label.empty() ? "the training" : need.label,
                                telling.empty() ? "" : " of ", telling.text());
       jobs.push_back(std::move(need));

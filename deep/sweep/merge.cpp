@@ -7,7 +7,6 @@
 #include "deep/sweep/summary.hpp"
 #include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/records_csv.hpp"
 #include "io/result_folder.hpp"
 #include "io/text.hpp"
 
@@ -23,25 +22,6 @@ double covered_seconds(const std::set<std::pair<double, double>>& spans) {
     reached = std::max(reached, end);
   }
   return total;
-}
-
-/// The settings and numbers, without the reasons for a null. An interval's ends get two columns.
-std::string runs_csv(const Json& runs) {
-  std::vector<Json> rows;
-  for (const Json& run : runs) {
-    Json& row = rows.emplace_back();
-    for (const auto& item : run.items()) {
-      const std::string& key = item.key();
-      if (key.ends_with("_interval")) {
-        const std::string stem = key.substr(0, key.rfind('_'));
-        row[stem + "_low"] = item.value().is_array() ? item.value().at(0) : Json();
-        row[stem + "_high"] = item.value().is_array() ? item.value().at(1) : Json();
-      } else if (!key.ends_with("_reason") && !item.value().is_structured()) {
-        row[key] = item.value();
-      }
-    }
-  }
-  return records_csv(rows);
 }
 
 /// Whether the folder has lost trainings since its result was written, as in a partial copy.
@@ -89,7 +69,7 @@ class Merger {
 
  private:
   Json run_of(const Parameters& settings) {
-    Json run = settings_json(settings);
+    Json run = to_json(settings);
     const std::vector<Job> needs = needs_of(plan_, settings);
     const auto* online = std::get_if<OnlineTraining>(&needs[0].work);
     if (online != nullptr) {
@@ -182,14 +162,11 @@ bool merge_sweep(const std::filesystem::path& path, const std::function<void()>&
   try {
     const Plan plan = folder.plan().value();
     const Json result = Merger(folder, plan).result();
-    if (!would_lose_runs(path, result)) {
-      write_atomically(path / "result.json", json_text(result));
-      write_atomically(path / "runs.csv", runs_csv(result["runs"]));
-    }
+    if (!would_lose_runs(path, result)) write_atomically(path / "result.json", json_text(result));
   } catch (const Json::exception& error) {
     fail("{}: a file in trainings/ is damaged: {}", path.string(), error.what());
   }
-  if (then) then();
+  then();
   return true;
 }
 

@@ -57,7 +57,7 @@ Plan plan_of(const Experiment& experiment, Json head) {
                    {"scale", experiment.paper.scale},
                    {"rows", Json::array()}};
   for (const Parameters& row : experiment.paper.rows) {
-    head["paper"]["rows"].push_back(settings_json(row));
+    head["paper"]["rows"].push_back(to_json(row));
   }
   Plan plan{experiment.online, std::move(head), design_of(experiment), {}, {{"", 0}}};
   for (const Parameters& settings : plan.design.configurations) {
@@ -79,7 +79,7 @@ Json plan_json(const Plan& plan) {
   }
   for (const Group& group : plan.design.groups) json["groups"][group.name] = group.members;
   for (const Parameters& settings : plan.design.configurations) {
-    json["configurations"].push_back(settings_json(settings));
+    json["configurations"].push_back(to_json(settings));
   }
   return json;
 }
@@ -105,15 +105,6 @@ Plan plan_from(const Json& json) {
                                                      : with_train_defaults(given));
   }
   return plan;
-}
-
-Json settings_json(const Parameters& settings) {
-  Json json = Json::object();
-  for (const auto& [name, value] : settings) {
-    const auto* number = std::get_if<double>(&value);
-    json[name] = number != nullptr ? json_number(*number) : Json(to_text(value));
-  }
-  return json;
 }
 
 std::vector<std::string> varying_settings(const Design& design) {

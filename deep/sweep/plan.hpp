@@ -44,7 +44,6 @@ Plan plan_of(const Experiment& experiment, Json head);
 Json plan_json(const Plan& plan);
 Plan plan_from(const Json& json);
 
-Json settings_json(const Parameters& settings);
 /// The settings that are not the same in all configurations.
 std::vector<std::string> varying_settings(const Design& design);
 /// The places of these configurations, gathered so that each list differs in the seed alone.

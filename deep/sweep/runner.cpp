@@ -53,9 +53,8 @@ class Runner {
     if (!lock.held()) return count(tally_.taken);
     if (!folder_.finished(job).is_null()) return count(tally_.found_done);
     recording_failure(job, [&] {
-      const bool bf16 = job.recipe().precision_on(worker.device) == Precision::bf16;
       Json record{{"device", worker.device.facts().name},
-                  {"precision", bf16 ? "bf16" : "fp32"},
+                  {"precision", name_of(job.recipe().precision_on(worker.device))},
                   {"started_seconds", seconds_since_1970()}};
       Json result = run_job(job, worker, stem + ".checkpoint",
                             [&](double fraction) { advance(queued, fraction); });
@@ -69,13 +68,11 @@ class Runner {
   void recording_failure(const Job& job, const std::function<void()>& action) {
     try {
       action();
+    } catch (const WriteError&) {
+      throw;  // the next job would fare no better
     } catch (const std::exception& error) {
       const std::string cause =
           dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
-      if (cause.starts_with("cannot write ")) {
-        fail<MachineError>("{}. What has finished is kept, and the same command goes on from there",
-                           cause);
-      }
       folder_.note_failure(job, cause);
       const std::lock_guard guard(mutex_);
       tally_.failures.push_back(fmt::format("{} failed: {}", job.label, cause));

@@ -5,8 +5,8 @@
 #include "io/error.hpp"
 #include "io/text.hpp"
 #include "sim/linear/problem.hpp"
-#include "sim/registry.hpp"
 #include "sim/runner.hpp"
+#include "sim/simulator.hpp"
 
 namespace genbound {
 namespace linear {
@@ -213,11 +213,7 @@ Simulator linear_simulator() {
           [](const Parameters& given, const Population* table) {
             return std::make_unique<linear::Linear>(given, table);
           },
-      .table_parameters =
-          [](const Population& table) {
-            const Regression& law = table.regression();
-            return Parameters{{{"d", static_cast<double>(law.d)}, {"noise", law.noise()}}};
-          }};
+      .table_parameters = regression_parameters};
 }
 
 }  // namespace genbound

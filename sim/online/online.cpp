@@ -2,7 +2,7 @@
 
 #include "io/error.hpp"
 #include "sim/online/trial.hpp"
-#include "sim/registry.hpp"
+#include "sim/simulator.hpp"
 #include "theory/hoeffding.hpp"
 #include "theory/tolerance.hpp"
 

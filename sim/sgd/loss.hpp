@@ -32,6 +32,10 @@ struct Cosine {
 
 using Loss = std::variant<Squared, Huber, Cosine>;
 
+inline double phi(const Loss& loss, double r) {
+  return std::visit([r](auto kind) { return kind.value(r); }, loss);
+}
+
 inline Loss loss_named(std::string_view name, double huber) {
   if (name == "huber") return Huber{huber};
   return name == "cosine" ? Loss(Cosine{}) : Loss(Squared{});

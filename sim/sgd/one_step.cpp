@@ -2,8 +2,8 @@
 // point has x = radius; `positive` of the n labels are +noise and the others −noise.
 
 #include "io/error.hpp"
-#include "sim/registry.hpp"
 #include "sim/sgd/loss.hpp"
+#include "sim/simulator.hpp"
 
 namespace genbound {
 namespace {

@@ -73,10 +73,9 @@ double fit(const Trajectory& trajectory, Run run) {
 }  // namespace
 
 double optimal_risk(const Problem& p) {
-  const auto phi = [&](double r) { return std::visit([r](auto f) { return f.value(r); }, p.loss); };
-  if (!p.table) return phi(p.noise);
+  if (!p.table) return phi(p.loss, p.noise);
   double total = 0;
-  for (const double residual : p.table->residuals) total += phi(residual);
+  for (const double residual : p.table->residuals) total += phi(p.loss, residual);
   return total / static_cast<double>(p.table->rows);
 }
 

@@ -4,9 +4,9 @@
 
 #include "io/error.hpp"
 #include "io/machine.hpp"
-#include "sim/registry.hpp"
 #include "sim/runner.hpp"
 #include "sim/sgd/problem.hpp"
+#include "sim/simulator.hpp"
 
 namespace genbound {
 namespace sgd {
@@ -85,21 +85,20 @@ class Sgd : public SimulationOf<Outcome> {
   std::vector<double> exact_means() const override { return as_row(sgd::exact_means(p_)); }
 
  private:
-  double phi(double r) const {
-    return std::visit([r](auto loss) { return loss.value(r); }, p_.loss);
-  }
-
   double largest_noise_loss() const {
-    double largest = phi(p_.noise);
+    double largest = phi(p_.loss, p_.noise);
     if (!p_.table) return largest;
-    for (const double residual : p_.table->residuals) largest = std::max(largest, phi(residual));
+    for (const double residual : p_.table->residuals)
+      largest = std::max(largest, phi(p_.loss, residual));
     return largest;
   }
 
   double excess_of_zero() const {
     // With θ* along e₁, one fresh point gives Huber's excess exactly.
     Draws draws({}, 0);
-    return excess_risks(p_, {p_.optimum, p_.optimum, p_.optimum}, draws)[on_data];
+    Problem one_point = p_;
+    one_point.test_points = 1;
+    return excess_risks(one_point, {p_.optimum, p_.optimum, p_.optimum}, draws)[on_data];
   }
 
   void describe() {
@@ -134,7 +133,7 @@ class Sgd : public SimulationOf<Outcome> {
     const Interval initial = p_.table ? Interval{0, c3} : Interval::point(c3);
     const Interval noise_fit = loss.bounded() && !p_.table ? Interval{1 - loss.hi / c3, 1} : fit;
     const bool exact_signal = loss.bounded() && !p_.table;
-    const double signal_loss = phi(p_.optimum[0] * p_.scales[0]);
+    const double signal_loss = phi(p_.loss, p_.optimum[0] * p_.scales[0]);
     const Interval signal_fit = exact_signal ? Interval{1 - loss.hi / signal_loss, 1} : fit;
 
     define(&Outcome::excess, {"excess", "excess risk after training on the data", excess});
@@ -196,11 +195,7 @@ Simulator with_defaults(std::string name, std::string summary, const Parameters&
           .parameters = std::move(parameters),
           .create = [](const Parameters& given,
                        const Population* table) { return std::make_unique<Sgd>(given, table); },
-          .table_parameters =
-              [](const Population& table) {
-                const Regression& law = table.regression();
-                return Parameters{{{"d", static_cast<double>(law.d)}, {"noise", law.noise()}}};
-              }};
+          .table_parameters = regression_parameters};
 }
 
 }  // namespace

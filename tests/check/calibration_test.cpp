@@ -1,6 +1,6 @@
 // The checker's error rates over many seeds, against rates computed exactly for its schedule.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/math/distributions/binomial.hpp>
 

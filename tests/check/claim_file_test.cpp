@@ -1,6 +1,6 @@
 #include "check/claim_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/catalogue.hpp"
 #include "io/text.hpp"
@@ -82,4 +82,32 @@ TEST_CASE("A prefix ends at a dot or at the end of an ID", "[check]") {
   CHECK(select_claims(builtin_claims(), {"classic"}).size() == 6);
   CHECK_FAILS(select_claims(builtin_claims(), {"online.theorem"}),
               "did you mean 'online.theorem-1'?");
+}
+
+TEST_CASE("A small file cannot ask for endless work or memory", "[check]") {
+  const auto lines = [](std::string_view pattern, int count) {
+    std::string text;
+    for (int i = 0; i < count; ++i) text += fmt::format(fmt::runtime(pattern), i, i + 1);
+    return text;
+  };
+  const std::string one = "[[claim]]\nid = 'c{0}'\nsimulator = 'control'\nstatement = 'p <= 1'\n";
+  CHECK_FAILS(parse_claims(lines(one, 1001), "f"), "the limit is 1000 claims");
+  CHECK_FAILS(
+      parse_claims(fmt::format("[let]\n{}{}", lines("a{0} = 1\n", 1001), lines(one, 1)), "f"),
+      "the limit is 1000 let names");
+
+  const std::string doubling =
+      fmt::format("[claim.let]\na0 = 'gap'\n{}", lines("a{1} = 'max(a{0}, a{0})'\n", 12));
+  CHECK_FAILS(judge("sgd", fmt::format("statement = 'E[a12] <= 1'\ngrid = {{ n = [{}] }}\n{}",
+                                       lines("1{1},", 2000), doubling)),
+              "the cells have over 10000000 terms");
+  CHECK_FAILS(judge("sgd", fmt::format("statement = 'E[gap] <= 1'\nassume = ['a12']\n"
+                                       "[claim.let]\na0 = 'n > 0'\n{}",
+                                       lines("a{1} = 'a{0} and a{0}'\n", 12))),
+              "more than 2000 parts");
+  CHECK_FAILS(judge("sgd", "statement = 'E[gap] <= 1'\ngrid = { steps = 1e12 }"),
+              "insist with --max-trials");
+  CHECK_FAILS(judge("sgd", fmt::format("statement = 'slope[E[gap]] <= 0'\ngrid = {{ n = [{}] }}",
+                                       lines("{1},", 101))),
+              "at most 100 values of n");
 }

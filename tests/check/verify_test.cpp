@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/samples_claim.hpp"
 #include "sim/population.hpp"
@@ -286,4 +286,14 @@ TEST_CASE("Trials from elsewhere get one look at the full level", "[check]") {
   CHECK_FAILS(judged("E[vol_loss] <= 1", {}), "did you mean 'Val Loss'?");
   csv += "NA,b\n";
   CHECK_FAILS(judged("E[val_loss] <= 1", {}), "line 102, column 'Val Loss': the value is missing");
+}
+
+TEST_CASE("A fitted constant may scale the limit of a probability", "[check]") {
+  // One fair coin is 1 with chance 1/2, so the constant is 2.
+  const ClaimResult result = judge(
+      "online",
+      "statement = 'P[emp_old > 0.5] <= c / 4'\ngrid = { learner = 'fixed', noise = 0.25, n = 1 }\n"
+      "fit = { constant = 'c', grid = { learner = 'fixed', noise = 0.5, n = 1 } }");
+  CHECK(result.fit->constant == Approx(2).epsilon(0.1));
+  CHECK(result.verdict() == Verdict::holds);
 }

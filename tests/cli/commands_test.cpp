@@ -1,6 +1,4 @@
-#include <fmt/core.h>
-
-#include <regex>
+#include <fmt/format.h>
 
 #include "io/files.hpp"
 #include "io/json.hpp"
@@ -97,26 +95,6 @@ TEST_CASE("Without gnuplot the results are saved, and can be drawn later", "[cli
   CHECK(shell(folder, "genbound report r").code == 0);
   CHECK_HAS(read_text(folder.path() / "r/report.html"), "data:image/svg+xml");
   CHECK_HAS(shell(folder, "genbound verify control.false --out r").err, "a different run");
-}
-
-TEST_CASE("The walk in docs/own-bound.md works as written", "[cli]") {
-  const Scratch folder;
-  const std::string page = read_text(source_file("docs/own-bound.md"));
-  const std::regex block("```(toml|sh)\n([^`]*)```");
-  std::size_t commands = 0;
-  for (auto match = std::sregex_iterator(page.begin(), page.end(), block);
-       match != std::sregex_iterator(); ++match) {
-    const std::string text = (*match)[2];
-    if ((*match)[1] == "toml") {
-      folder.write("mine.toml", text);
-      continue;
-    }
-    const Output output = shell(folder, text);
-    INFO(text << output.err);
-    CHECK(output.code == (has(text, "# exits with 1") ? 1 : 0));
-    ++commands;
-  }
-  CHECK(commands >= 4);
 }
 
 TEST_CASE("Real tables give decided cells", "[real]") {

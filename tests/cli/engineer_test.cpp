@@ -1,6 +1,6 @@
 // `ref` and `retrain`.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/files.hpp"
 #include "io/text.hpp"

@@ -317,6 +317,12 @@ TEST_CASE("the wrong CIFAR files get their cause", "[deep]") {
   ++archive[archive.size() - 8];  // gzip's checksum
   CHECK_FAILS(load_images("cifar10", folder.write("bad.tgz", archive)), "bad.tgz is damaged");
 
+  // gzip files may be joined, so 1,100 copies of a packed MiB make one that unpacks to over 1 GiB.
+  shell(folder,
+        "head -c 1048576 /dev/zero | gzip > one; for i in $(seq 1100); do echo one; done | xargs "
+        "cat > huge.tgz");
+  CHECK_FAILS(load_images("cifar10", folder.path() / "huge.tgz"), "unpacks to over 1 GiB");
+
   // The file is sparse, so it takes no room.
   fs::resize_file(folder.path() / "bad/data_batch_1.bin",
                   static_cast<std::uintmax_t>(usable_memory()));

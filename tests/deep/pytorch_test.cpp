@@ -1,6 +1,6 @@
 // The engine and the measures against PyTorch (see golden.py), finite differences and closed forms.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

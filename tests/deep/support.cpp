@@ -1,6 +1,6 @@
 #include "tests/deep/support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "deep/formulas.hpp"
 #include "io/files.hpp"

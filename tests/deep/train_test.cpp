@@ -1,6 +1,6 @@
 // `deep train` and `deep measure`, as a user runs them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "deep/weights.hpp"
 #include "io/files.hpp"

@@ -1,6 +1,6 @@
 // The real CUDA module, loaded by the real program, on emulated GPUs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,12 +1,12 @@
 #include "theory/correlation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 
 #include "io/files.hpp"
 #include "io/text.hpp"
-#include "measure/run_table.hpp"
+#include "measure/row_filter.hpp"
 #include "measure/scoring.hpp"
 #include "tests/support.hpp"
 
@@ -103,13 +103,17 @@ TEST_CASE("The bootstrap of a mean has the normal width, by rows or by clusters"
   // 400 values of ±1, as 25 clusters of 16 equal ones.
   std::vector<std::size_t> clusters(400);
   for (std::size_t row = 0; row < clusters.size(); ++row) clusters[row] = 7 * (row % 25);
-  const auto mean = [&](std::span<const std::size_t> rows) {
-    double sum = 0;
-    for (const std::size_t row : rows) sum += clusters[row] % 2 == 0 ? 1 : -1;
-    return sum / static_cast<double>(rows.size());
+  const auto width_of_mean = [&](const Resampler& resampler) {
+    std::vector<double> means(default_resamples);
+    for (std::size_t resample = 0; resample < means.size(); ++resample) {
+      const Multiplicities times = resampler.draw(resample);
+      for (std::size_t row = 0; row < times.size(); ++row)
+        means[resample] += times[row] * (clusters[row] % 2 == 0 ? 1.0 : -1.0) / 400;
+    }
+    return percentiles(means).interval.width();
   };
-  CHECK(bootstrap_interval(400, {}, 1, mean).width() == Approx(2 * 1.96 / 20).epsilon(0.07));
-  CHECK(bootstrap_interval(400, clusters, 1, mean).width() == Approx(2 * 1.96 / 5).epsilon(0.1));
+  CHECK(width_of_mean({400, {}, 1}) == Approx(2 * 1.96 / 20).epsilon(0.07));
+  CHECK(width_of_mean({400, clusters, 1}) == Approx(2 * 1.96 / 5).epsilon(0.1));
   // One of five rows differs, so a resample is constant with chance (4/5)^5 + (1/5)^5.
   const MeasureScores scores = score_measure({0, 0, 0, 0, 1}, {.target = {1, 2, 3, 4, 5}});
   CHECK(static_cast<double>(scores.kendall.undefined_resamples) == Approx(2000 * 0.328).margin(84));
@@ -215,7 +219,7 @@ TEST_CASE("correlate says why a score is missing, and keeps names as text", "[me
   CHECK(result["passed_over"] ==
         Json{{"(column 1)", "unnamed"}, {"status", "text"}, {"none", "empty"}});
   const std::string page = read_text(folder.path() / "r/report.html");
-  CHECK((has(page, "=&lt;b&gt;`x`") && !has(page, "<b>") && has(page, "<img")));
+  CHECK((has(page, "=&lt;b&gt;`x`") && !has(page, "<b>") && has(page, "<image")));
   CHECK_HAS(read_text(folder.path() / "r/measures.csv"), "\n'=<b>`x`,4,0.");
 }
 

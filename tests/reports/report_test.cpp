@@ -52,7 +52,9 @@ TEST_CASE("A figure's text is only ever text", "[reports]") {
                     {{hostile, Series::Style::first, {{1, 2, 1, 3}, {2, 3, 3, 3}}}}};
   const fs::path figures = folder.path() / "bob's `touch x` $HOME";
   CHECK(draw_figures({{"f", hostile, hostile, {panel}}}, figures).empty());
-  CHECK_HAS(read_text(figures / "f.svg"), "`touch x`\"@$&lt;b>&amp;");
+  CHECK_HAS(read_text(figures / "f.svg"), "a'`touch x`\"@$&lt;b>&amp; '");
+  CHECK(draw_figures({{"g", "", "&#x ]]>", {panel}}}, figures).empty());
+  CHECK_HAS(read_text(figures / "g.svg"), "&amp;\u2060#x ]]\u2060>");
   CHECK(shell(folder, "find . -name x").out.empty());
 }
 

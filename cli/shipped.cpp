@@ -1,0 +1,23 @@
+#include "cli/shipped.hpp"
+
+#include "cli/run.hpp"
+#include "io/error.hpp"
+#include "io/files.hpp"
+#include "io/machine.hpp"
+
+namespace genbound::cli {
+
+std::string given_or_shipped(const std::string& path) {
+  if (present(path) || !(path.starts_with("examples/") || path.starts_with("experiments/")))
+    return path;
+  // Installed, or in a checkout's build folder.
+  for (const char* place : {"../share/genbound", ".."}) {
+    std::string shipped = (program_folder() / place / path).lexically_normal().string();
+    if (!present(shipped)) continue;
+    warn(fmt::format("using {}", shipped));
+    return shipped;
+  }
+  return path;
+}
+
+}  // namespace genbound::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "check/verify.hpp"
+#include "cli/command.hpp"
+#include "io/json.hpp"
+
+/// What `verify` prints, stores and returns.
+namespace genbound::cli {
+
+std::string verdict_table(const Verification& run, const Settings& settings);
+Json body_of(Verification& verification, const Settings& settings, const Arguments& arguments);
+/// Trials that are not finite are an error, unless the claim is decided without them.
+ExitCode exit_code(const Verification& run, const Arguments& arguments);
+
+}  // namespace genbound::cli

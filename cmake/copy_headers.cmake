@@ -1,0 +1,18 @@
+# Copies HEADERS, and the project's headers that they include, FROM the source TO a folder named
+# genbound. A copy that would not change is left alone, so nothing is rebuilt.
+cmake_minimum_required(VERSION 3.22)
+string(REPLACE "," ";" waiting ${HEADERS})
+set(copied)
+while(waiting)
+  list(POP_FRONT waiting header)
+  if(header IN_LIST copied)
+    continue()
+  endif()
+  list(APPEND copied ${header})
+  file(READ ${FROM}/${header} text)
+  string(REGEX MATCHALL "#include \"[^\"]+" included "${text}")
+  list(TRANSFORM included REPLACE "#include \"" "")
+  list(APPEND waiting ${included})
+  string(REPLACE "#include \"" "#include \"genbound/" text "${text}")
+  file(CONFIGURE OUTPUT ${TO}/${header} CONTENT "@text@" @ONLY)
+endwhile()
