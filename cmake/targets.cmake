@@ -7,6 +7,8 @@ endif()
 function(genbound_warnings target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    # `omp simd` is a wish, which clang cannot always grant.
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
     # GCC takes the sources of a unity build for headers.
     $<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:${GENBOUND_UNITY}>>:-Wno-subobject-linkage>
     $<$<BOOL:${GENBOUND_WERROR}>:-Werror>)

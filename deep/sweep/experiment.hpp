@@ -46,6 +46,7 @@ struct Experiment {
 };
 
 Experiment read_experiment(const std::filesystem::path& path);
+Experiment parse_experiment(std::string_view text, const std::filesystem::path& path);
 
 /// Configurations that are compared with each other.
 struct Group {

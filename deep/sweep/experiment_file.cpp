@@ -110,7 +110,10 @@ class ExperimentReader {
 }  // namespace
 
 Experiment read_experiment(const fs::path& path) {
-  const std::string text = read_text(path, largest_experiment_file);
+  return parse_experiment(read_text(path, largest_experiment_file), path);
+}
+
+Experiment parse_experiment(std::string_view text, const fs::path& path) {
   const TomlReader file(text, path.string());
   Experiment experiment = ExperimentReader(file, path.parent_path()).read();
   if (experiment.title.empty()) experiment.title = path.stem().string();

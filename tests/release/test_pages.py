@@ -57,7 +57,7 @@ def test_planted_faults_are_found(bash, home, faults_of, tmp_path):
     marks = '<text x="400" y="99">too long</text><text x="402" y="99" fill="rgb(255,0,0)" font-size="5">b</text>'
     drawing = base64.b64decode(stored).decode().replace("</svg>", marks + "</svg>")
     page = page.replace(stored, base64.b64encode(drawing.encode()).decode())
-    (tmp_path / "page.html").write_text(page + '<img src="other.png" width="900">')
+    (tmp_path / "page.html").write_text(page + '<img src="other.png"><hr width="900">')
     found = "\n".join(faults_of(tmp_path / "page.html", PHONE))
     for fault in ["overlaps", "is only", "cut off", "uses rgb", "sideways", "asks for"]:
         assert fault in found
