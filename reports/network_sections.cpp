@@ -21,7 +21,7 @@ std::string explained_table(const Json& object, const Glossary& fields) {
                     html::escape(meaning) +
                         (reason.empty() ? "" : tag("small", "Undefined: " + reason + "."))});
   }
-  return html::table(rows);
+  return html::table(rows, "explained");
 }
 
 std::string scores_table(const Json& result) {

@@ -33,7 +33,7 @@ std::string table_of(const Json& records, const std::vector<std::string>& keys) 
       rows[r + 1].push_back(words ? text(records[r], key) : html::estimate(records[r], key));
     }
   }
-  return html::table(rows);
+  return html::table(rows, "named");
 }
 
 std::string ref_page(const Json& result, const std::vector<std::string>& figures) {

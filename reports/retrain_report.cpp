@@ -36,7 +36,8 @@ Figure sequence_figure(const Json& result) {
           "If the mean is constant, it stays between the two curves throughout, with probability 1 "
           "− δ. The alarm is raised when the lower one passes the limit.",
           result.at("columns").size() == 2 ? "deployed − candidate" : "loss",
-          {panel}};
+          {panel},
+          410};
 }
 
 }  // namespace
@@ -58,7 +59,7 @@ ReportContent monitor_report(const Json& result) {
     return html::page("Retrain or wait",
                       tag("p", text(result, "finding"),
                           result.at("decision") == "retrain" ? "notice violated" : "notice") +
-                          html::table(rows) + join(figures, "") + html::about_run(result));
+                          join(figures, "") + html::table(rows, "short") + html::about_run(result));
   }};
   if (result.at("sequence").empty()) return content;
   content.tables = {{"sequence.csv", scalars_csv(result["sequence"])}};

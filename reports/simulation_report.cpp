@@ -26,7 +26,7 @@ std::string simulation_page(const Json& result) {
   return html::page(
       "Simulation: " + text(result, "simulator"),
       tag("p", fmt::format("{} trials at {}.", text(result, "trials"), join(parameters, ", "))) +
-          html::table(rows) + html::about_run(result));
+          html::table(rows, "explained") + html::about_run(result));
 }
 
 }  // namespace

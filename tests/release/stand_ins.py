@@ -57,7 +57,9 @@ def provided(home, bash):
     write_tables(home)
     archive = write_cifar(home / "cifar")
     for name, rate in [("first", 0), ("last", 0.01)]:
-        bash(f"genbound deep train --data cifar --model resnet8 --epochs 1 --lr {rate} --out {name}")
+        bash(
+            f"genbound deep train --data cifar --model resnet8 --epochs 1 --lr {rate} --out {name}"
+        )
         shutil.copy(home / name / "model.safetensors", home / f"{name}.safetensors")
     handler = partial(SimpleHTTPRequestHandler, directory=home)
     with HTTPServer(("127.0.0.1", 0), handler) as server:

@@ -28,7 +28,9 @@ def test_the_manual_has_every_command(bash, prefix):
 def test_find_package(bash, prefix, tmp_path):
     project = shutil.copytree(prefix / "share/genbound/examples/library", tmp_path / "project")
     # Every installed header, beside a project's own io/, and all of every library.
-    headers = sorted(path.relative_to(prefix / "include") for path in prefix.glob("include/**/*.hpp"))
+    headers = sorted(
+        path.relative_to(prefix / "include") for path in prefix.glob("include/**/*.hpp")
+    )
     (project / "io").mkdir()
     (project / "io/json.hpp").write_text("#error not genbound's\n")
     (project / "all.cpp").write_text(

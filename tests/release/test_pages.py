@@ -34,6 +34,7 @@ def faults_of():
 
 @pytest.fixture(scope="module")
 def reports(walked, bash, home):
+    bash("genbound verify --out catalogue")
     bash("genbound simulate sgd --out simulated")
     bash("genbound retrain plan --n 25000 --epsilon 0.015 --out planned")
     return sorted(home.glob("**/report.html"))
@@ -54,7 +55,8 @@ def test_planted_faults_are_found(bash, home, faults_of, tmp_path):
     bash("genbound verify control.true --out planted")
     page = (home / "planted/report.html").read_text()
     stored = re.search(r"base64,([^\"]+)", page)[1]
-    marks = '<text x="400" y="99">too long</text><text x="402" y="99" fill="rgb(255,0,0)" font-size="5">b</text>'
+    marks = '<text x="400" y="99">too long</text>'
+    marks += '<text x="402" y="99" fill="rgb(255,0,0)" font-size="5">b</text>'
     drawing = base64.b64decode(stored).decode().replace("</svg>", marks + "</svg>")
     page = page.replace(stored, base64.b64encode(drawing.encode()).decode())
     (tmp_path / "page.html").write_text(page + '<img src="other.png"><hr width="900">')
