@@ -12,6 +12,7 @@ file(GLOB completion_scripts completion/genbound.*)
 genbound_embed(genbound ${completion_scripts} ${CMAKE_CURRENT_SOURCE_DIR}/manual.roff)
 genbound_warnings(genbound)
 genbound_optimise_lightly(genbound)
+genbound_sanitize_unoptimised(genbound)
 
 if(GENBOUND_INSTALL)
   add_custom_command(TARGET genbound POST_BUILD VERBATIM BYPRODUCTS ${PROJECT_BINARY_DIR}/genbound.1.gz

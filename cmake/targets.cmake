@@ -43,3 +43,8 @@ endfunction()
 function(genbound_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
+
+# For code without hot loops: under the sanitizers, optimising it takes longer than running it.
+function(genbound_sanitize_unoptimised target)
+  target_compile_options(${target} PRIVATE $<$<BOOL:${GENBOUND_SANITIZE}>:-O0>)
+endfunction()

@@ -8,3 +8,4 @@ target_link_libraries(genbound_reports PUBLIC genbound::io PRIVATE Boost::iostre
 target_include_directories(genbound_reports SYSTEM PRIVATE ${GNUPLOT_IOSTREAM_INCLUDE_DIR})
 genbound_embed(genbound_reports ${CMAKE_CURRENT_SOURCE_DIR}/style.css)
 genbound_optimise_lightly(genbound_reports)
+genbound_sanitize_unoptimised(genbound_reports)

@@ -56,7 +56,8 @@ def test_fetch_content(bash, tmp_path):
     repository = tmp_path / "genbound"
     repository.mkdir()
     bash(
-        f"cd {shlex.quote(str(ROOT))} && git ls-files -z | xargs -0 cp --parents -t {repository} && "
+        f"cd {shlex.quote(str(ROOT))} && "
+        f"git ls-files -z | xargs -0 cp --parents -t {repository} && "
         f"cd {repository} && git init -qb main && git add . && "
         "git -c user.name=test -c user.email=test@localhost commit -qm test"
     )
