@@ -123,6 +123,8 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=2, help=f"of {BATCHES} steps each")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", nargs="+", default=["1", "2"])
+    has_bf16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
+    parser.add_argument("--precisions", nargs="+", default=["fp32", "bf16"] if has_bf16 else ["fp32"])
     parser.add_argument(
         "--processor-time",
         action="store_true",
@@ -133,14 +135,13 @@ def main() -> None:
     if options.peer:
         print(time_pytorch(options))
         return
-    has_bf16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
     print(
         "| precision | threads | PyTorch channels-last, images/s | contiguous | genbound | ratio "
         "| PyTorch, peak MiB | genbound |\n|---|--:|--:|--:|--:|--:|--:|--:|"
     )
     with tempfile.TemporaryDirectory() as folder:
         write_images(Path(folder), BATCHES * options.batch)
-        for precision in ("fp32", "bf16") if has_bf16 else ("fp32",):
+        for precision in options.precisions:
             for threads in options.threads:
                 print(compare(options, [folder, threads, precision]), flush=True)
 

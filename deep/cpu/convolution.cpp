@@ -67,16 +67,17 @@ class Widened : public Convolution {
   Place<float> filter_, x_, dx_, z_;
 };
 
+bool winograd_wins(const ConvShape& shape, Precision precision) {
+  // On a map of 2×2, a tile takes as many products as the plain sum does.
+  const bool tiles_pay = shape.in.height > 2 && shape.in.width > 2;
+  // Vector units multiply bf16 at most twice as fast as fp32, and the tiles save four times.
+  return shape.kernel == 3 && shape.stride == 1 && shape.in.channels % 8 == 0 && tiles_pay &&
+         (precision == Precision::fp32 || !has_matrix_unit());
+}
+
 std::unique_ptr<Convolution> in_fp32(const ConvShape& shape, Pass pass, Kernels kernels) {
-  if (kernels != Kernels::library) {
-    const bool whole_vectors = shape.in.channels % 8 == 0;
-    // On a map of 2×2, a tile takes as many products as the plain sum does.
-    const bool tiles_pay = shape.in.height > 2 && shape.in.width > 2;
-    if (kernels == Kernels::fastest && shape.kernel == 3 && shape.stride == 1 && whole_vectors &&
-        tiles_pay)
-      return winograd_convolution(shape, pass);
-    if (whole_vectors || pass != Pass::backward) return unfolded_convolution(shape, pass);
-  }
+  if (kernels != Kernels::library && (shape.in.channels % 8 == 0 || pass != Pass::backward))
+    return unfolded_convolution(shape, pass);
   if (auto library = library_convolution(shape, pass, Precision::fp32)) return library;
   fail<MachineError>("{} has no {}×{} convolution from {} to {} channels on this processor",
                      library_version(), shape.kernel, shape.kernel, shape.in.channels,
@@ -89,6 +90,8 @@ std::unique_ptr<Convolution> choose_convolution(const ConvShape& shape, Pass pas
                                                 const BackendOptions& options) {
   if (shape.filter_channels != shape.in.channels)
     throw std::invalid_argument("the CPU backend stores no padding channels");
+  if (options.kernels == Kernels::fastest && winograd_wins(shape, options.precision))
+    return winograd_convolution(shape, pass, options.precision);
   if (options.precision == Precision::fp32) return in_fp32(shape, pass, options.kernels);
   // Plain AVX-512 has oneDNN's bf16 too, but emulated, and slower than widening.
   if (options.kernels == Kernels::library ||

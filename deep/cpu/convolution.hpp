@@ -86,13 +86,16 @@ class Convolution {
 
 /// Whether the processor multiplies bf16 itself.
 bool has_native_bf16();
+/// Whether it has Intel's matrix unit, which only oneDNN uses.
+bool has_matrix_unit();
 std::string library_version();
 
 /// By oneDNN. Null if it has no kernel for this.
 std::unique_ptr<Convolution> library_convolution(const ConvShape& shape, Pass pass,
                                                  Precision precision);
-/// For fp32, 3×3, stride 1, and channels in multiples of 8.
-std::unique_ptr<Convolution> winograd_convolution(const ConvShape& shape, Pass pass);
+/// For 3×3, stride 1, and channels in multiples of 8.
+std::unique_ptr<Convolution> winograd_convolution(const ConvShape& shape, Pass pass,
+                                                  Precision precision);
 /// For fp32. `Pass::backward` needs channels in multiples of 8.
 std::unique_ptr<Convolution> unfolded_convolution(const ConvShape& shape, Pass pass);
 

@@ -218,6 +218,12 @@ bool has_native_bf16() {
 #endif
 }
 
+bool has_matrix_unit() {
+  const auto wanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_amx);
+  return has_native_bf16() &&
+         (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
+}
+
 std::string library_version() {
   const dnnl::version_t* version = dnnl::version();
   return fmt::format("oneDNN {}.{}.{}", version->major, version->minor, version->patch);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstring>
+#include <utility>
 
+#include "deep/cpu/elements.hpp"
 #include "io/simd.hpp"
 
 /// Explicit vectors, for kernels that must keep many sums in registers.
@@ -24,6 +26,33 @@ template <class V>
 template <class V>
 [[gnu::always_inline]] inline void store(float* to, const V& value) {
   std::memcpy(to, &value, sizeof value);
+}
+
+template <class T, int Lanes>
+using VectorOf [[gnu::vector_size(sizeof(T) * Lanes)]] = T;
+
+/// A shuffle takes one instruction, where GCC would convert in two halves.
+template <class V>
+[[gnu::always_inline]] inline V load(const Bfloat16* from) {
+  VectorOf<std::uint16_t, lanes_of<V>> halves;
+  std::memcpy(&halves, from, sizeof halves);
+  V value;
+  [&]<int... I>(std::integer_sequence<int, I...>) {
+    value = reinterpret_cast<V>(__builtin_shufflevector(
+        halves, decltype(halves){}, (I % 2 == 1 ? I / 2 : lanes_of<V> + I / 2)...));
+  }
+  (std::make_integer_sequence<int, 2 * lanes_of<V>>());
+  return value;
+}
+
+/// Rounds as Bfloat16 does.
+template <class V>
+[[gnu::always_inline]] inline void store(Bfloat16* to, const V& value) {
+  using Words = VectorOf<std::uint32_t, lanes_of<V>>;
+  const auto all = reinterpret_cast<Words>(value);
+  const Words rounded = value == value ? (all + 0x7fffU + ((all >> 16U) & 1U)) >> 16U : 0x7fc0U;
+  const auto halves = __builtin_convertvector(rounded, VectorOf<std::uint16_t, lanes_of<V>>);
+  std::memcpy(static_cast<void*>(to), &halves, sizeof halves);
 }
 
 /// The processor's widest vector that divides `channels`, which is a multiple of 8.

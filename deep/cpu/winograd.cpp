@@ -22,7 +22,9 @@ struct Bands {
 
 /// With U = G·g·Gᵀ for the filter and V = Bᵀ·x·B for a 6×6 window, a 4×4 tile of z is Aᵀ(V·U)A:
 /// 36 products for each pair of channels, not 144. The backward pass is that map's transpose: with
-/// M = A·dz·Aᵀ, the gradient of U is Vᵀ·M and that of V is M·Uᵀ.
+/// M = A·dz·Aᵀ, the gradient of U is Vᵀ·M and that of V is M·Uᵀ. The maps are of T, and the
+/// arithmetic is fp32.
+template <class T>
 class Winograd : public OwnConvolution {
  public:
   Winograd(const ConvShape& shape, Pass pass)
@@ -39,8 +41,8 @@ class Winograd : public OwnConvolution {
     tiles_step_ =
         stack_step(times(bands_, across_) * std::max(pitch_for(inputs_), pitch_for(outputs_)));
     filter_ = needs_.shared.add<float>(points * filter_step_);
-    zeros_ = needs_.shared.add<float>(row_size());
-    discarded_ = needs_.local.add<float>(row_size());
+    zeros_ = needs_.shared.add<T>(row_size());
+    discarded_ = needs_.local.add<T>(row_size());
     line_step_ = stack_step(times(4 * across_ + 2, widest));
     lines_ = needs_.local.add<float>(6 * line_step_);
     tiles_ = needs_.local.add<float>((points + 1) * tiles_step_);
@@ -50,7 +52,7 @@ class Winograd : public OwnConvolution {
   }
 
   void pack(const float* filter, std::byte* shared) const override {
-    std::fill_n(zeros_.in(shared), row_size(), 0.0F);
+    std::fill_n(zeros_.in(shared), row_size(), T(0.0F));
     if (pass_ == Pass::filter_only) return;
     const bool forward = pass_ == Pass::forward;
     const int columns = forward ? outputs_ : inputs_;
@@ -66,7 +68,7 @@ class Winograd : public OwnConvolution {
             std::array<float, times(9, lanes_of<V>)> taps;
             for (int lane = 0; lane < lanes_of<V>; ++lane) {
               for (int tap = 0; tap < 9; ++tap)
-                taps[tap * lanes_of<V> + lane] = from[lane * column_step + tap];
+                taps[tap * lanes_of<V> + lane] = get(T(from[lane * column_step + tap]));
             }
             both_ways<from_filter<V>, V, 3, 6>(taps.data(), lanes_of<V>, packed.at(row, c),
                                                filter_step_);
@@ -82,14 +84,14 @@ class Winograd : public OwnConvolution {
     const Stack m{tiles_.in(chunk.local), tiles_step_, pitch_for(outputs_)};
     Lookahead lookahead(chunk, blocks(chunk) * points);
     each_block(chunk, [&](const Bands& bands) {
-      gather<6>(chunk, bands, static_cast<const float*>(x), v);
+      gather<6>(chunk, bands, static_cast<const T*>(x), v);
       for (int point = 0; point < points; ++point) {
         lookahead.fetch_part();
         multiply({bands.count * across_, inputs_, outputs_}, {v[point], v.pitch, 1},
                  filter_at(chunk.shared, point), Panels::row_major(m[point], lanes_, m.pitch),
                  false);
       }
-      scatter<4>(chunk, bands, m, static_cast<float*>(z), false);
+      scatter<4>(chunk, bands, m, static_cast<T*>(z), false);
     });
   }
 
@@ -97,11 +99,11 @@ class Winograd : public OwnConvolution {
     const Stack v{tiles_.in(chunk.local), tiles_step_, pitch_for(inputs_)};
     const Stack m{dz_tiles_.in(chunk.local), tiles_step_, pitch_for(outputs_)};
     float* d_filter = d_filter_.in(chunk.local);
-    auto* dx = static_cast<float*>(gradients.dx);
+    auto* dx = static_cast<T*>(gradients.dx);
     Lookahead lookahead(chunk, blocks(chunk) * points);
     each_block(chunk, [&](const Bands& bands) {
-      gather<6>(chunk, bands, static_cast<const float*>(x), v);
-      gather<4>(chunk, bands, static_cast<const float*>(gradients.dz), m);
+      gather<6>(chunk, bands, static_cast<const T*>(x), v);
+      gather<4>(chunk, bands, static_cast<const T*>(gradients.dz), m);
       for (int point = 0; point < points; ++point) {
         lookahead.fetch_part();
         multiply({inputs_, bands.count * across_, outputs_}, {v[point], 1, v.pitch},
@@ -138,11 +140,12 @@ class Winograd : public OwnConvolution {
   }
 
   /// The rows of a map that a band reads (6) or gives (4). Those outside it point to `outside`.
-  template <int Side, class T>
-  std::array<T*, Side> rows_of(int band, T* map, std::size_t length, T* outside) const {
+  template <int Side, class Element>
+  std::array<Element*, Side> rows_of(int band, Element* map, std::size_t length,
+                                     Element* outside) const {
     const int height = shape_.in.height;
     const int top = band % down_ * 4 - (Side - 4) / 2;
-    std::array<T*, Side> rows;
+    std::array<Element*, Side> rows;
     for (int i = 0; i < Side; ++i) {
       const bool inside = top + i >= 0 && top + i < height;
       rows[i] = inside ? map + (band / down_ * height + top + i) * length : outside;
@@ -157,12 +160,12 @@ class Winograd : public OwnConvolution {
 
   /// V from x (6), or M from dz (4).
   template <int Side>
-  void gather(const Chunk& chunk, const Bands& bands, const float* map, Stack stack) const {
+  void gather(const Chunk& chunk, const Bands& bands, const T* map, Stack stack) const {
     const BandShape shape = band_shape<Side>();
     with_lanes(lanes_, [&]<class V>() {
       for (int band = bands.first; band < bands.first + bands.count; ++band) {
         const auto rows =
-            rows_of<Side, const float>(band, map, shape.length(), zeros_.in(chunk.shared));
+            rows_of<Side, const T>(band, map, shape.length(), zeros_.in(chunk.shared));
         gather_band<V, Side>(shape, rows, lines_.in(chunk.local), stack);
         stack.data += across_ * stack.pitch;
       }
@@ -171,7 +174,7 @@ class Winograd : public OwnConvolution {
 
   /// z from V·U (4), or dx from the gradient of V (6).
   template <int Side>
-  void scatter(const Chunk& chunk, const Bands& bands, Stack stack, float* map, bool adds) const {
+  void scatter(const Chunk& chunk, const Bands& bands, Stack stack, T* map, bool adds) const {
     const BandShape shape = band_shape<Side>();
     with_lanes(lanes_, [&]<class V>() {
       for (int band = bands.first; band < bands.first + bands.count; ++band) {
@@ -207,13 +210,17 @@ class Winograd : public OwnConvolution {
   /// Tiles along each side of an image, and the most bands in one product.
   int down_, across_, bands_;
   std::size_t filter_step_, tiles_step_, line_step_;
-  Place<float> filter_, zeros_, discarded_, lines_, tiles_, dz_tiles_, d_filter_;
+  Place<T> zeros_, discarded_;
+  Place<float> filter_, lines_, tiles_, dz_tiles_, d_filter_;
 };
 
 }  // namespace
 
-std::unique_ptr<Convolution> winograd_convolution(const ConvShape& shape, Pass pass) {
-  return std::make_unique<Winograd>(shape, pass);
+std::unique_ptr<Convolution> winograd_convolution(const ConvShape& shape, Pass pass,
+                                                  Precision precision) {
+  return with_element(precision, [&]<class T>() -> std::unique_ptr<Convolution> {
+    return std::make_unique<Winograd<T>>(shape, pass);
+  });
 }
 
 }  // namespace genbound::deep::cpu

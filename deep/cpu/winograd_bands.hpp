@@ -84,8 +84,8 @@ template <class V>
     store_line<0>(std::array<V, 6>{}, [=](int i) { return lines + i * shape.line_step + at; });
 }
 
-template <class V, int Side>
-[[gnu::always_inline]] inline void gather_band(BandShape shape, std::array<const float*, Side> rows,
+template <class V, int Side, class T>
+[[gnu::always_inline]] inline void gather_band(BandShape shape, std::array<const T*, Side> rows,
                                                float* lines, Stack stack) {
   const std::size_t margin = shape.margin(Side);
   clear<V>(shape, lines, 0, margin);
@@ -111,9 +111,9 @@ template <class V, int Side>
 }
 
 /// Adds to the first `Added` rows, and overwrites the rest.
-template <class V, int Side, int Added>
+template <class V, int Side, int Added, class T>
 [[gnu::always_inline]] inline void scatter_down(BandShape shape, const float* lines,
-                                                std::array<float*, Side> rows) {
+                                                std::array<T*, Side> rows) {
   for (std::size_t at = 0; at < shape.length(); at += lanes_of<V>) {
     store_line<Added>(
         to_pixels<Side>(load_line<V, 6>(lines + shape.margin(Side) + at, shape.line_step)),
