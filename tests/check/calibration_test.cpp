@@ -49,7 +49,7 @@ TEST_CASE("True and false bounds are told apart at the exact rates", "[check]") 
 }
 
 TEST_CASE("On the boundary, calibration catches a checker that spends all of alpha at every look",
-          "[check]") {
+          "[check][long]") {
   CHECK(is_calibrated(0.05, 400, 0.00374, 0.00323));
   CHECK_FALSE(is_calibrated(0.05, 400, 0.00374, 0.00323, {.share = [](int) { return 1.0; }}));
 }

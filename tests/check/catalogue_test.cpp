@@ -20,14 +20,14 @@ const ClaimResult& result_of(const std::string& id) {
 
 }  // namespace
 
-TEST_CASE("Every built-in claim gets its expected verdict", "[check]") {
+TEST_CASE("Every built-in claim gets its expected verdict", "[check][long]") {
   for (const Claim& claim : builtin_claims()) {
     INFO(claim.id << ": " << describe(result_of(claim.id)));
     CHECK(result_of(claim.id).verdict() == claim.expected);
   }
 }
 
-TEST_CASE("The counterexamples have the values derived by hand", "[check]") {
+TEST_CASE("The counterexamples have the values derived by hand", "[check][long]") {
   const auto [id, lhs, rhs] =
       GENERATE(table<std::string, double, double>({{"sgd.sigma-w", 0.25, -0.03},
                                                    {"sgd.lemma-a6", 10, 9.25},
@@ -43,7 +43,7 @@ TEST_CASE("The counterexamples have the values derived by hand", "[check]") {
   CHECK(result_of("sgd.eq-54").cells[0].finding.lhs.value == Approx(0.028727).margin(1e-6));
 }
 
-TEST_CASE("Two REF theorems are vacuous, and REF matters in the third's lemma", "[check]") {
+TEST_CASE("Two REF theorems are vacuous, and REF matters in the third's lemma", "[check][long]") {
   for (const char* id : {"sgd.theorem-4.4", "sgld.theorem-4.6"}) {
     CHECK(result_of(id).vacuous());
     CHECK(result_of(id).ablated_verdict() == Verdict::holds);

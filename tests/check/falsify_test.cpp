@@ -17,7 +17,7 @@ Claim builtin(const std::string& id) {
 
 }  // namespace
 
-TEST_CASE("The known counterexamples are found, and small", "[check]") {
+TEST_CASE("The known counterexamples are found, and small", "[check][long]") {
   // The limits are those of the counterexamples found by hand, as a product of the sizes.
   const auto [id, largest] =
       GENERATE(table<std::string, double>({{"online.theorem-1", 2},
@@ -37,7 +37,7 @@ TEST_CASE("The known counterexamples are found, and small", "[check]") {
   CHECK(size <= largest);
 }
 
-TEST_CASE("Planted mutations of true bounds are caught", "[check]") {
+TEST_CASE("Planted mutations of true bounds are caught", "[check][long]") {
   for (Claim mutation :
        parse_claims(read_text(source_file("tests/fixtures/mutations.toml")), "mutations.toml")) {
     INFO(mutation.id);
@@ -47,7 +47,7 @@ TEST_CASE("Planted mutations of true bounds are caught", "[check]") {
   }
 }
 
-TEST_CASE("A true bound yields its tightest point, never a claim of truth", "[check]") {
+TEST_CASE("A true bound yields its tightest point, never a claim of truth", "[check][long]") {
   const Falsification result =
       falsify(builtin(GENERATE("classic.chernoff-kl", "sgd.lemma-a6-corrected")), {}, {1500});
   CHECK_FALSE(result.found);
@@ -56,7 +56,7 @@ TEST_CASE("A true bound yields its tightest point, never a claim of truth", "[ch
   CHECK_FALSE(has(describe(result), "true"));
 }
 
-TEST_CASE("Lucky readings on a boundary are not confirmed", "[check]") {
+TEST_CASE("Lucky readings on a boundary are not confirmed", "[check][long]") {
   const Claim boundary =
       claim("control", "statement = 'P[coin] <= p'\nsearch = { p = [0.01, 0.9] }");
   for (std::uint64_t seed = 1; seed <= 3; ++seed)

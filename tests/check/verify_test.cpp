@@ -179,7 +179,8 @@ TEST_CASE("Rare failures are summed exactly, or left open after one look", "[che
   CHECK((open.verdict == Verdict::inconclusive && open.trials == 1024));
 }
 
-TEST_CASE("Divergence is a result where it decides the claim, and an error elsewhere", "[check]") {
+TEST_CASE("Divergence is a result where it decides the claim, and an error elsewhere",
+          "[check][long]") {
   const std::string diverging = "\ngrid = { n = 4, d = 8, eta = 50, steps = 5000 }";
   CHECK(finding("sgd", "statement = 'E[excess] <= 1'" + diverging).verdict == Verdict::violated);
   CHECK(

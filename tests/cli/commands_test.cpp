@@ -70,7 +70,7 @@ TEST_CASE("Exit codes tell a failed check from bad input and a poor machine", "[
   CHECK_HAS(output.err, message);
 }
 
-TEST_CASE("The replay command shows the counterexample again", "[cli]") {
+TEST_CASE("The replay command shows the counterexample again", "[cli][long]") {
   const Scratch folder;
   folder.write("bob's.toml", one_claim("<b>bob's $(touch x)",
                                        "statement = 'E[gap_noi] <= eta * steps * L^2 / (2 * n)'\n"
@@ -97,7 +97,7 @@ TEST_CASE("Without gnuplot the results are saved, and can be drawn later", "[cli
   CHECK_HAS(shell(folder, "genbound verify control.false --out r").err, "a different run");
 }
 
-TEST_CASE("Real tables give decided cells", "[real]") {
+TEST_CASE("Real tables give decided cells", "[real][long]") {
   const fs::path files = source_file("../shared/cases/files");
   if (!fs::exists(files)) {
     WARN("SKIPPED: the public tables are not beside this checkout");

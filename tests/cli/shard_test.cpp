@@ -128,7 +128,7 @@ TEST_CASE("Shards in folders copied together merge to the result of a plain run"
   CHECK_HAS(after("echo | tee -a d/*/*claims.txt"), "not what the shards read");
 }
 
-TEST_CASE("Under mpirun, verify on a table merges to the result of a plain run", "[cli]") {
+TEST_CASE("Under mpirun, verify on a table merges to the result of a plain run", "[cli][long]") {
   const Scratch folder;
   std::string table = "a,b,y\n";
   for (int row = 0; row < 40; ++row) {

@@ -74,10 +74,10 @@ TEST_CASE("A full disk leaves the earlier result whole", "[cli]") {
   const Scratch folder;
   REQUIRE(shell(folder, "genbound verify control.true --out r").code == 0);
   const std::string before = shell(folder, list_with_checksums).out;
-  // A limit on the size of files fails a write as a full disk does.
+  // A limit on the size of files fails a write as a full disk does. LLVM's OpenMP needs 2 blocks.
   for (const char* command : {"verify control.true --out r", "report r"}) {
     const Output output =
-        shell(folder, fmt::format("ulimit -f 1; genbound {} >/dev/null", command));
+        shell(folder, fmt::format("ulimit -f 2; genbound {} >/dev/null", command));
     CHECK(output.code == 3);
     CHECK_HAS(output.err, "free some space, or choose another folder with --out");
     CHECK(shell(folder, list_with_checksums).out == before);

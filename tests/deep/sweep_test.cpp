@@ -146,7 +146,7 @@ TEST_CASE("a dry run counts the papers' experiments without their data", "[deep]
   CHECK(trainings("online.toml") == 2 * 4 * 3);
 }
 
-TEST_CASE("every shipped experiment runs with its sizes overridden", "[deep][sweep]") {
+TEST_CASE("every shipped experiment runs with its sizes overridden", "[deep][sweep][long]") {
   const SweepBench bench;
   std::size_t files = 0;
   for (const auto& entry : fs::recursive_directory_iterator(source_file("experiments"))) {

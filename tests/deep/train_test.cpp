@@ -47,7 +47,8 @@ void check_refused(const Scratch& folder, const std::string& command, const std:
 
 }  // namespace
 
-TEST_CASE("Killed at any moment and run again, a training ends with the same bytes", "[deep]") {
+TEST_CASE("Killed at any moment and run again, a training ends with the same bytes",
+          "[deep][long]") {
   const WithImages folder(40);
   const std::string command = fmt::format(
       "GENBOUND_CHECKPOINT_SECONDS=0 {} --model resnet8 --width 0.5 --epochs 12 --batch 16 "
@@ -70,7 +71,7 @@ TEST_CASE("Killed at any moment and run again, a training ends with the same byt
   check_same_run(folder, "whole", "cut");
 }
 
-TEST_CASE("A training does not depend on the threads, but does on the seed", "[deep]") {
+TEST_CASE("A training does not depend on the threads, but does on the seed", "[deep][long]") {
   const WithImages folder(45);
   const std::string command = fmt::format(
       "{} --model {} --epochs 2 --batch 20 --lr 0.01 --dropout 0.1 --noise-repeats 2", train,
@@ -156,7 +157,7 @@ TEST_CASE("A diverging run is recorded as diverged, again when it is run again",
 }
 
 TEST_CASE("REF is low where the labels can be learnt, and memorised noise is pointed out",
-          "[deep]") {
+          "[deep][long]") {
   const WithImages folder(200);
   const Json learnt = json_of(
       folder,

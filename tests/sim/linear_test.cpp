@@ -6,7 +6,7 @@
 using namespace genbound;
 using namespace genbound::test;
 
-TEST_CASE("The tridiagonal and Bartlett forms agree with an explicit X", "[sim]") {
+TEST_CASE("The tridiagonal and Bartlett forms agree with an explicit X", "[sim][long]") {
   const std::string text =
       GENERATE("n=1 d=6", "n=7 d=30 spike=3 tail=0.4 signal=2 noise=0.5",
                "n=9 d=14 spike=0.01 tail=5", "n=5 d=40 tail=1e-6", "n=6 d=25 spikes=3 spike=0.7");
@@ -31,7 +31,7 @@ TEST_CASE("Isotropic interpolation has its known risk", "[sim]") {
   CHECK(means.at("r0").mean == Approx(40));
 }
 
-TEST_CASE("On a table, the noise averages match the drawn noise and the updates", "[sim]") {
+TEST_CASE("On a table, the noise averages match the drawn noise and the updates", "[sim][long]") {
   // Few rows, so that samples repeat them; residuals of very unequal size.
   Draws draws({4, 0}, 0);
   std::string csv = "a,b,c,d,e,y\n";

@@ -6,7 +6,7 @@
 using namespace genbound;
 using namespace genbound::test;
 
-TEST_CASE("The simulators agree with the reference values", "[sim]") {
+TEST_CASE("The simulators agree with the reference values", "[sim][long]") {
   const std::string file = GENERATE("reference-ref.json", "reference-online.json");
   for (const Json& reference : Json::parse(read_text(source_file("tests/fixtures/" + file)))) {
     Parameters given;
@@ -60,7 +60,7 @@ TEST_CASE("Every trial stays within its quantities' declared ranges", "[sim]") {
   }
 }
 
-TEST_CASE("Impossible settings are refused at once", "[sim]") {
+TEST_CASE("Impossible settings are refused at once", "[sim][long]") {
   CHECK_FAILS(simulate("sgd", parameters("n=0"), 1), "n is '0', but must be a whole number from 1");
   CHECK_FAILS(simulate("sgd", parameters("loss=hubre"), 1), "did you mean 'huber'?");
   CHECK_FAILS(simulate("sgd", parameters("sigma=1"), 1), "sgd has no parameter 'sigma'");

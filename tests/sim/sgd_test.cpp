@@ -76,7 +76,7 @@ struct PlainSgd {
 
 }  // namespace
 
-TEST_CASE("Both kernels agree with SGD written out plainly", "[sim]") {
+TEST_CASE("Both kernels agree with SGD written out plainly", "[sim][long]") {
   // The last two go through the Gram matrix, with sizes that fill no tile or word.
   PlainSgd plain =
       GENERATE(PlainSgd{5, 3, 12, 0.6, 0.4, true}, PlainSgd{3, 35, 10, 0.3, 0.1, false},
