@@ -4,6 +4,7 @@
 #include "cli/inputs.hpp"
 #include "io/error.hpp"
 #include "io/files.hpp"
+#include "io/log_file.hpp"
 #include "io/table_stream.hpp"
 #include "io/text.hpp"
 #include "measure/loss_stream.hpp"
@@ -15,26 +16,44 @@ namespace {
 LossStream stream_of(const Arguments& arguments) {
   arguments.exclude("--baseline", {"--deployed", "--candidate"});
   arguments.require("--column", {"--baseline"});
+  arguments.exclude("--label", {"--correct", "--min", "--max"});
+  arguments.exclude("--correct", {"--min", "--max"});
   const auto name = [&](const std::string& option, const std::string& usual) {
     return arguments.has(option) ? arguments.text(option) : usual;
   };
+  const char* column = arguments.has("--label")     ? "prediction"
+                       : arguments.has("--correct") ? "correct"
+                                                    : "loss";
   const Domain real = Domain::from(-Domain::largest_real);
-  return {.columns = arguments.has("--baseline") ? std::vector{name("--column", "loss")}
+  return {.columns = arguments.has("--baseline") ? std::vector{name("--column", column)}
                                                  : std::vector{name("--deployed", "deployed"),
                                                                name("--candidate", "candidate")},
           .range = {arguments.number("--min", 0, real), arguments.number("--max", 1, real)},
           .baseline = arguments.number("--baseline", 0, real),
-          .margin = arguments.number("--margin", 0, real)};
+          .margin = arguments.number("--margin", 0, real),
+          .label = name("--label", ""),
+          .correct = arguments.has("--correct")};
+}
+
+/// For a table without the columns asked for, names the options that fit the ones it has.
+void suggest_options(const Table& table, const LossStream& stream) {
+  if (stream.is_in(table) || !stream.label.empty() || stream.correct) return;
+  const auto offer = [&](const char* column, std::string_view options) {
+    if (table.find(column))
+      fail("{}: no column '{}'; to use its column '{}', give {}", table.source(), stream.columns[0],
+           column, options);
+  };
+  if (stream.is_paired()) offer("loss", "the loss that you expect with --baseline");
+  offer("correct", "--correct, and the error rate that you expect with --baseline");
+  offer("prediction",
+        "the true class's column with --label, and the error rate that you expect with --baseline");
 }
 
 /// Feeds the rows to the monitor: all of them, or with `until_alarm` no more than it takes.
 void feed(Monitor& monitor, const LossStream& stream, const Arguments& arguments, bool until_alarm,
           Run& run) {
   const auto take = [&](const Table& table) {
-    if (stream.is_paired() && !stream.is_in(table) && table.find("loss")) {
-      fail("{}: to watch its column 'loss', give the loss that you expect with --baseline",
-           table.source());
-    }
+    suggest_options(table, stream);
     for (const double z : stream.values(table)) {
       if (until_alarm && monitor.alarm_row()) return;
       monitor.add(z);
@@ -43,16 +62,16 @@ void feed(Monitor& monitor, const LossStream& stream, const Arguments& arguments
   const std::string path = arguments.has("FILE") ? arguments.text("FILE") : "-";
   if (!arguments.has("FILE") && isatty(STDIN_FILENO) != 0)
     fail("retrain monitor needs a FILE, or - for standard input");
+  const std::string source = path == "-" ? "standard input" : path;
   if (!until_alarm) {
-    const Table table =
-        path == "-" ? Table(read_standard_input(), "standard input", decimal_mark(arguments))
-                    : Table::read(path, decimal_mark(arguments));
+    const Table table = parse_rows(path == "-" ? read_standard_input() : read_text(path), source,
+                                   decimal_mark(arguments));
     run.add_input(table.fingerprint());
     return take(table);
   }
   const int descriptor = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY);
   if (descriptor < 0) fail("cannot read {}: {}", path, std::generic_category().message(errno));
-  TableStream pieces(descriptor, path == "-" ? "standard input" : path, decimal_mark(arguments),
+  TableStream pieces(descriptor, source, decimal_mark(arguments),
                      [&](const Table& table) { return stream.is_in(table); });
   while (const auto piece = monitor.alarm_row() ? std::nullopt : pieces.next()) take(*piece);
   run.add_input(stable_hash(fmt::format("{} {}", monitor.rows(), monitor.log_wealth())));
@@ -148,12 +167,14 @@ Command monitor_command() {
       .name = "monitor",
       .summary = "Watch a stream of losses, and say when to retrain",
       .options = {{"FILE", "FILE",
-                   "A table with a row for each prediction, or - for standard input"},
+                   "A table or JSON log with a row for each prediction, or - for standard input"},
                   {"--baseline", "X", "Watch one model, whose mean loss should be this"},
                   {"--column", "NAME", "That model's loss (default loss)"},
                   {"--deployed", "NAME",
                    "Without --baseline: the deployed model's loss (default deployed)"},
                   {"--candidate", "NAME", "and the candidate's (default candidate)"},
+                  {"--label", "NAME", "The true class: the other columns are then predictions"},
+                  {"--correct", "", "The columns are true or 1 for a right prediction"},
                   {"--margin", "X", "The excess in mean loss that is tolerated (default 0)"},
                   {"--min", "X", "The smallest possible loss (default 0)"},
                   {"--max", "X", "The largest (default 1)"},

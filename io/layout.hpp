@@ -11,6 +11,8 @@ struct Layout {
   char delimiter;
   std::size_t header_line;
   std::vector<std::string> names;
+  /// What messages count rows in.
+  std::string_view unit = "line";
 };
 
 Layout detect_layout(std::string_view text, std::string_view source);

@@ -8,6 +8,7 @@
 #include "io/error.hpp"
 #include "io/files.hpp"
 #include "io/json.hpp"
+#include "io/machine.hpp"
 #include "io/text.hpp"
 
 namespace genbound {
@@ -134,15 +135,20 @@ std::string without_remarks(const std::string& text) {
   return kept;
 }
 
-LogFile from_json(std::string_view text, const std::string& source) {
-  const std::vector<Json> records = json_records(text, source);
-  const auto entries = std::make_shared<Entries>();
+Entries entries_of(const std::vector<Json>& records, const std::string& source) {
+  Entries entries;
   for (std::size_t r = 0; r < records.size(); ++r) {
     if (!records[r].is_object())
       fail(R"({}, record {}: expected an object, such as {{"step": 1, "loss": 2.3}})", source,
            r + 1);
-    collect(records[r], "", r, source, *entries);
+    collect(records[r], "", r, source, entries);
   }
+  return entries;
+}
+
+LogFile from_json(std::string_view text, const std::string& source) {
+  const std::vector<Json> records = json_records(text, source);
+  const auto entries = std::make_shared<Entries>(entries_of(records, source));
   LogFile log{source};
   for (const auto& [name, column] : *entries) log.names.push_back(name);
   log.values = [entries, source, names = log.names, count = records.size()](std::size_t column) {
@@ -158,16 +164,44 @@ LogFile from_json(std::string_view text, const std::string& source) {
   return log;
 }
 
+/// A quoted cell on one line.
+std::string cell_of(const Json& value) {
+  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  std::replace_if(
+      text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return fmt::format("\"{}\"", replace_all(text, "\"", "\"\""));
+}
+
 }  // namespace
+
+bool looks_like_json(std::string_view text) {
+  std::string_view start = trim(text);
+  while (is_remark(start)) start = trim(start.substr(std::min(start.find('\n'), start.size())));
+  return start.starts_with('{') ||
+         (start.starts_with('[') && trim(start.substr(1)).starts_with('{'));
+}
+
+Table parse_rows(std::string text, const std::string& source, DecimalMark mark) {
+  if (!looks_like_json(text)) return {std::move(text), source, mark};
+  const std::vector<Json> records = json_records(without_remarks(text), source);
+  const Entries entries = entries_of(records, source);
+  if (entries.empty()) fail("{}: no record has a value", source);
+  require_memory(10.0 * static_cast<double>(records.size() * entries.size()), source);
+  // The first column has no name. It keeps an empty record from passing for an empty line.
+  Layout layout{.delimiter = ',', .header_line = 0, .names = {""}, .unit = "record"};
+  std::vector<std::string> rows(records.size(), "0");
+  for (const auto& [name, column] : entries) {
+    layout.names.push_back(name);
+    for (std::string& row : rows) row += ',';
+    for (const auto& [record, value] : column) rows[record] += cell_of(value);
+  }
+  return {join(rows, "\n"), source, mark, std::move(layout), 0};
+}
 
 LogFile parse_log(std::string text, const std::string& source, DecimalMark mark) {
   const std::uint64_t fingerprint = stable_hash(text);
-  std::string_view start = trim(text);
-  while (is_remark(start)) start = trim(start.substr(std::min(start.find('\n'), start.size())));
-  const bool json =
-      start.starts_with('{') || (start.starts_with('[') && trim(start.substr(1)).starts_with('{'));
-  LogFile log = json ? from_json(without_remarks(text), source)
-                     : from_table(Table(std::move(text), source, mark));
+  LogFile log = looks_like_json(text) ? from_json(without_remarks(text), source)
+                                      : from_table(Table(std::move(text), source, mark));
   log.fingerprint = fingerprint;
   return log;
 }

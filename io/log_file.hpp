@@ -21,4 +21,9 @@ LogFile read_log(const std::filesystem::path& path, DecimalMark mark = DecimalMa
 LogFile parse_log(std::string text, const std::string& source,
                   DecimalMark mark = DecimalMark::unknown);
 
+bool looks_like_json(std::string_view text);
+/// The same formats as a table, for a log whose text matters too.
+Table parse_rows(std::string text, const std::string& source,
+                 DecimalMark mark = DecimalMark::unknown);
+
 }  // namespace genbound

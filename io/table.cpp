@@ -155,7 +155,7 @@ std::string_view Table::cell(std::size_t row, std::size_t column) const {
 }
 
 std::string Table::place(std::size_t row, std::size_t column) const {
-  return fmt::format("{}, line {}, column '{}'", source_, lines_[row], names()[column]);
+  return fmt::format("{}, {} {}, column '{}'", source_, layout_.unit, lines_[row], names()[column]);
 }
 
 DecimalMark Table::evidence_in(std::size_t column) const {

@@ -8,6 +8,7 @@
 
 #include "io/encoding.hpp"
 #include "io/error.hpp"
+#include "io/log_file.hpp"
 #include "io/machine.hpp"
 #include "io/records.hpp"
 
@@ -75,6 +76,8 @@ std::optional<Table> TableStream::next() {
     const std::size_t length = whole_rows();
     if (length == 0 && !ended_) continue;
     std::string text = to_utf8(pending_.substr(0, length), source_);
+    if (!layout_ && looks_like_json(text))
+      fail("{}: JSON is not read as it arrives; give delimited rows, or the whole file", source_);
     const std::size_t lines = count_lines(text);
     std::optional<Table> piece =
         layout_ ? Table(std::move(text), source_, mark_, *layout_, lines_done_)

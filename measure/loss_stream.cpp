@@ -22,6 +22,40 @@ std::vector<double> checked_losses(const Table& table, const std::string& name, 
   return losses;
 }
 
+/// 1, 1.0 and true are one class, and so are Cat and cat.
+std::string class_in(const Table& table, std::size_t row, std::size_t column, DecimalMark mark) {
+  const std::string_view cell = table.cell(row, column);
+  if (is_missing(cell)) fail("{}: the class is missing", table.place(row, column));
+  const auto number = parse_cell(cell, mark);
+  // A score would equal no label, and so raise a false alarm.
+  if (number && *number != std::floor(*number))
+    fail("{}: {} is a score, and --label needs classes", table.place(row, column), cell);
+  const std::string name = number ? exact_text(*number + 0.0) : lower_case(cell);
+  return name == "true" ? "1" : name == "false" ? "0" : name;
+}
+
+std::vector<double> errors(const Table& table, const std::string& name, const std::string& label) {
+  const std::size_t predicted = table.column(name);
+  const std::size_t actual = table.column(label);
+  const DecimalMark mark = table.decimal_mark(predicted);
+  std::vector<double> wrong(table.rows());
+  for (std::size_t row = 0; row < wrong.size(); ++row) {
+    const std::string prediction = class_in(table, row, predicted, mark);
+    wrong[row] = prediction == class_in(table, row, actual, mark) ? 0 : 1;
+  }
+  return wrong;
+}
+
+std::vector<double> losses_in(const Table& table, const std::string& name,
+                              const LossStream& stream) {
+  if (!stream.label.empty()) return errors(table, name, stream.label);
+  std::vector<double> losses = checked_losses(table, name, stream.range);
+  if (stream.correct) {
+    for (double& loss : losses) loss = 1 - loss;
+  }
+  return losses;
+}
+
 }  // namespace
 
 bool LossStream::is_in(const Table& table) const {
@@ -41,9 +75,9 @@ double LossStream::null_mean() const {
 
 std::vector<double> LossStream::values(const Table& table) const {
   const double r = range.width();
-  std::vector<double> z = checked_losses(table, columns[0], range);
+  std::vector<double> z = losses_in(table, columns[0], *this);
   const std::vector<double> candidate =
-      is_paired() ? checked_losses(table, columns[1], range) : std::vector<double>{};
+      is_paired() ? losses_in(table, columns[1], *this) : std::vector<double>{};
   for (std::size_t row = 0; row < z.size(); ++row) {
     z[row] = is_paired() ? (z[row] - candidate[row] + r) / (2 * r) : (z[row] - range.lo) / r;
   }

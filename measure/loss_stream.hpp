@@ -13,6 +13,10 @@ struct LossStream {
   Interval range;
   double baseline = 0;
   double margin = 0;
+  /// If this column is named, the others hold predicted classes, and the loss is their error.
+  std::string label;
+  /// Whether the columns say that a prediction was right, so that the loss is one less that.
+  bool correct = false;
 
   bool is_paired() const { return columns.size() == 2; }
   bool is_in(const Table& table) const;

@@ -70,10 +70,32 @@ TEST_CASE("The monitor gives the reference values, from a file or a stream", "[c
   CHECK((streamed["alarm_row"] == alarm && streamed["lower"].is_null()));
 }
 
+TEST_CASE("The monitor works the error out from predictions, and reads JSON", "[cli]") {
+  // Each has the errors 1, 0, 0, 0 of the first reference case.
+  const Scratch folder;
+  const auto [header, rows, flags] = GENERATE(table<std::string, std::string, std::string>(
+      {{"prediction,y\n", "cat,dog\nCat,cat\n3.0,3\nTrue,1\n", "--label y"},
+       {"id,correct\n", "a,False\nb,True\nc,1\nd,true\n", "--correct"},
+       {"",
+        "{\"loss\": 1, \"say\": \"a,\\\"\\n\"}\n{\"loss\": 0}\n\n{\"loss\": 0.0}\n{\"loss\": "
+        "\"0\"}\n",
+        ""},
+       {"",
+        repeated("{\"m\": {\"out\": 2}, \"y\": 1}\n", "{\"m\": {\"out\": \"a\"}, \"y\": \"a\"}\n",
+                 3),
+        "--label y --column m/out"}}));
+  folder.write("log", repeated(header, rows, 100));
+  const Json result = json_of(folder, "genbound retrain monitor log --baseline 0.1 " + flags);
+  CHECK((result["alarm_row"] == 37 && result["rows"] == 400));
+  CHECK(result["log_wealth"].get<double>() == Approx(13.613299).margin(1e-6));
+}
+
 TEST_CASE("Bad input to ref and retrain is named", "[cli]") {
   const Scratch folder;
   folder.write("s.csv", "loss\n0\n1.5\n");
   folder.write("gap.csv", "day,loss\n1,0\n2,\n");
+  folder.write("scores.csv", "prediction,y\n1,1\n0.7,1\n");
+  folder.write("gap.jsonl", "{\"loss\": 0}\n{}\n{\"loss\": 1}\n");
   folder.write("flat.csv", "x,y\n1,3\n2,3\n");
   folder.write("one.csv", "x,y\n1,3\n");
   folder.write("t.csv", "x,y\n1,3\n2,5\n4,4\n");
@@ -85,6 +107,13 @@ TEST_CASE("Bad input to ref and retrain is named", "[cli]") {
        "line 100001, column 'loss': 'x'"},
       {"genbound retrain monitor gap.csv --baseline 0.1",
        "line 3, column 'loss': the loss is missing"},
+      {"genbound retrain monitor gap.jsonl --baseline 0.1",
+       "record 2, column 'loss': the loss is missing"},
+      {"genbound retrain monitor gap.jsonl --baseline 0.1 --alarm-only",
+       "JSON is not read as it arrives"},
+      {"genbound retrain monitor scores.csv --baseline 0.1", "with --label"},
+      {"genbound retrain monitor scores.csv --baseline 0.1 --label y",
+       "line 3, column 'prediction': 0.7 is a score"},
       {"genbound retrain monitor s.csv", "with --baseline"},
       {"genbound retrain monitor s.csv --baseline 0", "strictly between"},
       {"genbound retrain monitor - --alarm-only < /dev/null", "empty"},

@@ -1,8 +1,10 @@
-// Any bytes must give REF against themselves as a log, or be refused with a message.
+// Any bytes must give REF against themselves as a log, and errors as a log of predictions, or be
+// refused with a message.
 
 #include "io/encoding.hpp"
 #include "io/error.hpp"
 #include "measure/log_ref.hpp"
+#include "measure/loss_stream.hpp"
 
 using namespace genbound;
 
@@ -13,6 +15,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     ref_from_logs(loss_curves({log, log}, "", ""), {});
   } catch (const InputError&) {
     // Refusing is fine.
+  }
+  try {
+    const Table table = parse_rows(to_utf8(std::string(data, data + size), "fuzz.log"), "fuzz.log");
+    const LossStream stream{.columns = {table.names().back()},
+                            .range = unit_interval,
+                            .label = table.names()[table.names().size() / 2]};
+    stream.values(table);
+  } catch (const InputError&) {
+    // Likewise.
   }
   return 0;
 }
