@@ -124,7 +124,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", nargs="+", default=["1", "2"])
     has_bf16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
-    parser.add_argument("--precisions", nargs="+", default=["fp32", "bf16"] if has_bf16 else ["fp32"])
+    parser.add_argument(
+        "--precisions", nargs="+", default=["fp32", "bf16"] if has_bf16 else ["fp32"]
+    )
     parser.add_argument(
         "--processor-time",
         action="store_true",

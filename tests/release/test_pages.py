@@ -9,7 +9,19 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-KINDS = ["correlate", "falsify", "measure", "monitor", "online", "plan", "ref", "simulate", "sweep", "train", "verify"]
+KINDS = [
+    "correlate",
+    "falsify",
+    "measure",
+    "monitor",
+    "online",
+    "plan",
+    "ref",
+    "simulate",
+    "sweep",
+    "train",
+    "verify",
+]
 FIND_FAULTS = (Path(__file__).parent / "faults.js").read_text()
 DESKTOP, PHONE = 1280, 375
 
