@@ -37,8 +37,9 @@ TEST_CASE("A stored result of format 1 still gives its report", "[reports]") {
   CHECK_HAS(read_text(folder.path() / "cells.csv"),
             "sgd.lemma-a6,violated,exact,false,10,10,10,9.25");
 
-  // Each script redraws its figure from its data alone.
-  const Output redrawn = shell(folder, "cd figures && rm *.svg *.pdf && gnuplot 01-*.gp && ls");
+  // Each script redraws its figure from its data alone. In the C locale, gnuplot warns of UTF-8.
+  const Output redrawn =
+      shell(folder, "cd figures && rm *.svg *.pdf && LC_ALL=C.UTF-8 gnuplot 01-*.gp && ls");
   CHECK(redrawn.err.empty());
   CHECK_HAS(redrawn.out, "01-sgd.theorem-4.4.pdf\n01-sgd.theorem-4.4.svg");
 }
