@@ -7,6 +7,7 @@ cmake_path(SET above_program NORMALIZE ${CMAKE_INSTALL_BINDIR}/..)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS genbound)
 install(DIRECTORY examples experiments DESTINATION ${above_program}/share/genbound)
+install(PROGRAMS experiments/sweep.sbatch DESTINATION ${above_program}/share/genbound/experiments)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)
 install(FILES cli/completion/genbound.bash DESTINATION ${share}/bash-completion/completions

@@ -5,7 +5,8 @@
 #
 # Each job takes its shard from the array's variables. All write to OUT_DIR, which every node must
 # see, and the last to finish leaves the whole report there. If a job runs out of time, submit the
-# same command again: it goes on from the checkpoints.
+# same command again: it goes on from the checkpoints. The program is $GENBOUND, or else the genbound
+# on your PATH, or else build/genbound.
 
 #SBATCH --job-name=genbound
 #SBATCH --array=0-15
@@ -18,5 +19,6 @@
 
 set -euo pipefail
 usage="usage: sbatch sweep.sbatch FILE.toml DATA_DIR OUT_DIR [FLAG...]"
-exec "${GENBOUND:-build/genbound}" deep sweep "${1:?$usage}" --data "${2:?$usage}" \
+program=${GENBOUND:-$(command -v genbound || echo build/genbound)}
+exec "$program" deep sweep "${1:?$usage}" --data "${2:?$usage}" \
   --out "${3:?$usage}" --device cuda "${@:4}"
