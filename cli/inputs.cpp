@@ -15,7 +15,12 @@ Option claims_option() {
 }
 
 std::vector<Claim> load_claims(const Arguments& arguments, Run* run) {
-  if (!arguments.has("--claims")) return builtin_claims();
+  if (!arguments.has("--claims")) {
+    for (const std::string& id : arguments.list("ID")) {
+      if (id.ends_with(".toml")) fail("to use the claims of a file, write: --claims {}", id);
+    }
+    return builtin_claims();
+  }
   const std::string text = read_text(arguments.text("--claims"), largest_claim_file);
   if (run != nullptr) run->add_input(stable_hash(text));
   return parse_claims(text, arguments.text("--claims"));

@@ -51,6 +51,7 @@ TEST_CASE("Exit codes tell a failed check from bad input and a poor machine", "[
       {"verify --claims wild.toml", 2, "the run diverges"},
       {"verfy", 2, "did you mean 'verify'?"},
       {"verify sgd.lemma-a7", 2, "did you mean"},
+      {"verify false.toml", 2, "write: --claims false.toml"},
       {"verify control --set q=1", 2, "no selected claim has this key"},
       {"verify control.true --set p=2", 2, "p is '2', but must be a number in [0, 1]"},
       {"verify --alpha 1", 2, "--alpha is '1'"},
