@@ -63,18 +63,20 @@ enum class InstructionSet { baseline, avx2, avx512 };
 InstructionSet instruction_set();
 std::string_view name_of(InstructionSet set);
 
+// Never inlined: a kernel that calls another would otherwise hold all three forms of it.
 namespace detail {
 template <class Kernel>
-[[gnu::flatten]] void with_baseline(Kernel& kernel) {
+[[gnu::flatten, gnu::noinline]] void with_baseline(Kernel& kernel) {
   kernel();
 }
 #if defined(__x86_64__)
 template <class Kernel>
-[[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2")]] void with_avx2(Kernel& kernel) {
+[[gnu::flatten, gnu::noinline, gnu::target("avx2,fma,bmi,bmi2")]] void with_avx2(Kernel& kernel) {
   kernel();
 }
 template <class Kernel>
-[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512dq,avx512bw,avx2,fma,bmi,bmi2")]] void
+[[gnu::flatten, gnu::noinline,
+  gnu::target("avx512f,avx512vl,avx512dq,avx512bw,avx2,fma,bmi,bmi2")]] void
 with_avx512(Kernel& kernel) {
   kernel();
 }

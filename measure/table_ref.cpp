@@ -1,6 +1,5 @@
 #include "measure/table_ref.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <mutex>
 
 #include "io/error.hpp"
@@ -9,6 +8,7 @@
 #include "io/text.hpp"
 #include "io/threads.hpp"
 #include "measure/training.hpp"
+#include "theory/eigenvalues.hpp"
 
 namespace genbound {
 namespace {
@@ -117,10 +117,7 @@ Split split_rows(const Dataset& data, const TableOptions& options) {
 /// One over the largest curvature that a linear model's loss can have, at which gradient descent is
 /// sure to descend. The features are centred, so the intercept's is 1.
 double safe_rate(const MatrixXd& x) {
-  const MatrixXd gram =
-      x.rows() <= x.cols() ? MatrixXd(x * x.transpose()) : MatrixXd(x.transpose() * x);
-  const double curvature =
-      gram.selfadjointView<Eigen::Lower>().eigenvalues().maxCoeff() / static_cast<double>(x.cols());
+  const double curvature = squared_spectral_norm(x) / static_cast<double>(x.cols());
   return round_to_digits(1 / std::max(curvature, 1.0), 2);
 }
 

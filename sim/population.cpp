@@ -1,10 +1,10 @@
 #include "sim/population.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <numeric>
 
 #include "io/error.hpp"
 #include "io/machine.hpp"
+#include "theory/eigenvalues.hpp"
 
 namespace genbound {
 namespace {
@@ -43,9 +43,9 @@ Regression make_regression(const Dataset& data, double radius) {
   }
   x *= radius / x.rowwise().norm().maxCoeff();
 
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> axes(x.transpose() * x / rows);
-  x = x * axes.eigenvectors().rowwise().reverse();
-  VectorXd variances = axes.eigenvalues().reverse();
+  const Eigensystem axes = eigensystem(x.transpose() * x / rows);
+  x = x * axes.vectors.rowwise().reverse();
+  VectorXd variances = axes.values.reverse();
   VectorXd optimum = x.transpose() * y / rows;
   for (Index k = 0; k < d; ++k) {
     // Collinear features leave empty axes, on which the shortest fit is 0.

@@ -60,11 +60,11 @@ endfunction()
 foreach(part theory io sim check measure deep reports cli)
   add_part(${part})
 endforeach()
-add_part(sim-without-avx sim GENBOUND_SIMD=baseline)
 add_part(real-tables real)
 set_tests_properties(real-tables PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 
-# The emulator has sanitizers of its own, and runs in the plain build.
+# The first is sim's source again, and the emulator has sanitizers of its own.
 if(NOT GENBOUND_SANITIZE)
+  add_part(sim-without-avx sim GENBOUND_SIMD=baseline)
   add_subdirectory(gpu)
 endif()

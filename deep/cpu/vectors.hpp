@@ -50,6 +50,7 @@ template <class V>
 [[gnu::always_inline]] inline void store(Bfloat16* to, const V& value) {
   using Words = VectorOf<std::uint32_t, lanes_of<V>>;
   const auto all = reinterpret_cast<Words>(value);
+  // NOLINTNEXTLINE(misc-redundant-expression): false in the lanes that hold NaN
   const Words rounded = value == value ? (all + 0x7fffU + ((all >> 16U) & 1U)) >> 16U : 0x7fc0U;
   const auto halves = __builtin_convertvector(rounded, VectorOf<std::uint16_t, lanes_of<V>>);
   std::memcpy(static_cast<void*>(to), &halves, sizeof halves);

@@ -1,8 +1,7 @@
 // The linear simulator's dense forms, on Eigen.
 
-#include <Eigen/Eigenvalues>
-
 #include "sim/linear/problem.hpp"
+#include "theory/eigenvalues.hpp"
 
 namespace genbound::linear {
 namespace {
@@ -31,9 +30,7 @@ VectorXd padded(const std::vector<double>& leading, std::size_t size, double res
 MatrixXd decompose(const MatrixXd& gram, const MatrixXd& leading_columns, const VectorXd& noise,
                    Spectrum& spectrum) {
   const Index n = gram.rows();
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(gram / static_cast<double>(n));
-  const MatrixXd& u = solver.eigenvectors();
-  const VectorXd& mu = solver.eigenvalues();
+  const auto [mu, u] = eigensystem(gram / static_cast<double>(n));
   // A row that was drawn twice makes XXᵀ singular.
   VectorXd::Map(spectrum.mu.data(), n) = (mu.array() > 1e-14 * mu[n - 1]).select(mu, 0);
   MatrixXd::Map(spectrum.columns.data(), n, leading_columns.cols()) =

@@ -45,6 +45,7 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS emulator/*.cpp)
 add_library(genbound_emulator OBJECT ${sources})
 with_toolkit(genbound_emulator)
+set_target_properties(genbound_emulator PROPERTIES UNITY_BUILD ${GENBOUND_UNITY})
 target_compile_options(genbound_emulator PRIVATE -O2 -g1 -fopenmp-simd)
 
 add_sanitized(genbound_probes probes/main.cpp probes/libraries.cpp probes/kernels.cu)
@@ -81,7 +82,8 @@ file(GENERATE OUTPUT emulate CONTENT "${script}"
 
 target_sources(genbound_tests PRIVATE emulator_test.cpp module_test.cpp)
 set_source_files_properties(emulator_test.cpp module_test.cpp TARGET_DIRECTORY genbound_tests
-  PROPERTIES COMPILE_DEFINITIONS GENBOUND_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}")
+  PROPERTIES UNITY_GROUP cli)
+target_compile_definitions(genbound_tests PRIVATE GENBOUND_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(genbound_tests emulator_probes genbound_cuda_emulated genbound_cuda_faulty)
 add_part(gpu)
 add_part(gpu-selftest)

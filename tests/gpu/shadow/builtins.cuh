@@ -1,7 +1,7 @@
 #pragma once
 
 // The names are CUDA's.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 
 // What nvcc gives every .cu file without being asked.
 
@@ -109,4 +109,4 @@ cudaError_t cudaFuncSetAttribute(void (*kernel)(Arguments), cudaFuncAttribute at
   return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
 }
 
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)

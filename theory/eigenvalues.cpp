@@ -1,0 +1,27 @@
+#include "theory/eigenvalues.hpp"
+
+#include <Eigen/Eigenvalues>
+
+namespace genbound {
+
+Eigensystem eigensystem(const Eigen::MatrixXd& symmetric) {
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(symmetric);
+  return {solver.eigenvalues(), solver.eigenvectors()};
+}
+
+// The smaller Gram matrix gives it to rounding. Power iteration would crawl on a random matrix,
+// such as a layer near its start, whose top singular values lie close together.
+double squared_spectral_norm(const Eigen::MatrixXd& a) {
+  const Eigen::Index size = std::min(a.rows(), a.cols());
+  Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(size, size);
+  if (a.rows() == size) {
+    gram.selfadjointView<Eigen::Lower>().rankUpdate(a);
+  } else {
+    gram.selfadjointView<Eigen::Lower>().rankUpdate(a.transpose());
+  }
+  return Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(gram, Eigen::EigenvaluesOnly)
+      .eigenvalues()
+      .maxCoeff();
+}
+
+}  // namespace genbound

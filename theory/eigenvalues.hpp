@@ -1,0 +1,18 @@
+// Eigen's solver takes long to compile, so only this file's source includes it.
+#pragma once
+
+#include <Eigen/Core>
+
+namespace genbound {
+
+struct Eigensystem {
+  Eigen::VectorXd values;   // ascending
+  Eigen::MatrixXd vectors;  // in columns
+};
+
+Eigensystem eigensystem(const Eigen::MatrixXd& symmetric);
+
+/// ‖A‖₂², the largest squared singular value.
+double squared_spectral_norm(const Eigen::MatrixXd& a);
+
+}  // namespace genbound
