@@ -95,7 +95,7 @@ Trained train(Network& network, const Recipe& recipe, const MatrixXd& x, const M
       for (std::size_t first = 0; first < order.size(); first += recipe.batch) {
         const Eigen::Map<const Eigen::Array<Index, Eigen::Dynamic, 1>> batch(
             &order[first], static_cast<Index>(std::min(recipe.batch, rows - first)));
-        step(x(Eigen::all, batch), y(Eigen::all, batch));
+        step(x(Eigen::indexing::all, batch), y(Eigen::indexing::all, batch));
       }
       on_epoch();
     }
