@@ -2,6 +2,7 @@
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS iostreams filesystem)
 find_package(CURL REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(Iconv REQUIRED)
 find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)

@@ -5,4 +5,5 @@ genbound_library(io
 target_compile_definitions(genbound_io PRIVATE GENBOUND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(genbound_io
   PUBLIC genbound::theory Boost::headers fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Eigen3::Eigen $<BUILD_INTERFACE:FastFloat::fast_float> tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX)
+  PRIVATE Eigen3::Eigen $<BUILD_INTERFACE:FastFloat::fast_float> Iconv::Iconv
+          tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX)
