@@ -37,8 +37,9 @@ class Inflater {
 
   /// Empty at the end, and after a fault.
   std::string_view next() {
-    if (inflated_ > most_unpacked) return {};
+    if (inflated_ > most_unpacked || status_ != Z_OK) return {};
     const std::size_t got = std::max(gzread(file_.get(), block_.data(), block_size), 0);
+    gzerror(file_.get(), &status_);  // From zlib 1.3.2, the next read forgets a truncation.
     if (gzdirect(file_.get()) == 0) inflated_ += got;
     return {block_.data(), got};
   }
@@ -48,12 +49,10 @@ class Inflater {
     while (!next().empty()) {
     }
     if (inflated_ > most_unpacked) refuse_as_too_large(path_);
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
-    if (status == Z_ERRNO) fail("cannot read {}: {}", path_.string(), std::strerror(errno));
-    if (status != Z_OK) {
+    if (status_ == Z_ERRNO) fail("cannot read {}: {}", path_.string(), std::strerror(errno));
+    if (status_ != Z_OK) {
       fail("{} is {}; get it again", path_.string(),
-           status == Z_BUF_ERROR ? "truncated" : "damaged");
+           status_ == Z_BUF_ERROR ? "truncated" : "damaged");
     }
   }
 
@@ -62,6 +61,7 @@ class Inflater {
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
   std::vector<char> block_ = std::vector<char>(block_size);
   std::size_t inflated_ = 0;
+  int status_ = Z_OK;
 };
 
 /// Joins blocks up to an empty one.

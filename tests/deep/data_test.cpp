@@ -314,7 +314,10 @@ TEST_CASE("the wrong CIFAR files get their cause", "[deep]") {
   CHECK_FAILS(
       load_images("cifar10", folder.write("cut.tgz", archive.substr(0, archive.size() / 2))),
       "cut.tgz is truncated");
-  ++archive[archive.size() - 8];  // gzip's checksum
+  CHECK_FAILS(
+      load_images("cifar10", folder.write("end.tgz", archive.substr(0, archive.size() - 8))),
+      "end.tgz is truncated");  // It lacks only the checksum and the length.
+  ++archive[archive.size() - 8];
   CHECK_FAILS(load_images("cifar10", folder.write("bad.tgz", archive)), "bad.tgz is damaged");
 
   // gzip files may be joined, so 1,100 copies of a packed MiB make one that unpacks to over 1 GiB.
