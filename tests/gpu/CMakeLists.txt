@@ -46,6 +46,8 @@ file(GLOB sources CONFIGURE_DEPENDS emulator/*.cpp)
 add_library(genbound_emulator OBJECT ${sources})
 with_toolkit(genbound_emulator)
 set_target_properties(genbound_emulator PROPERTIES UNITY_BUILD ${GENBOUND_UNITY})
+# clang-tidy looks for its rules above the unity file, and not above the sources.
+configure_file(emulator/.clang-tidy CMakeFiles/genbound_emulator.dir/.clang-tidy COPYONLY)
 target_compile_options(genbound_emulator PRIVATE -O2 -g1 -fopenmp-simd)
 
 add_sanitized(genbound_probes probes/main.cpp probes/libraries.cpp probes/kernels.cu)
