@@ -8,159 +8,168 @@
 namespace genbound {
 namespace {
 
-bool is_number(const Expr& expr) {
-  return expr->op == Op::number;
+Expr folded(Op op, const Expr& a, const Expr& b) {
+  return fold(make(op, {a, b}));
 }
 
-/// Splits `weight`·expr into a constant and multiples of parts that are not linear.
-void split_linear(const Expr& expr, double weight, double& constant,
-                  std::vector<std::pair<double, Expr>>& parts) {
-  const auto& args = expr->args;
-  const auto descend = [&](std::size_t arg, double factor) {
-    split_linear(args[arg], weight * factor, constant, parts);
-  };
-  if (is_number(expr)) {
-    constant += weight * expr->value;
-  } else if (expr->op == Op::negate) {
-    descend(0, -1);
-  } else if (expr->op == Op::add || expr->op == Op::subtract) {
-    descend(0, 1);
-    descend(1, expr->op == Op::add ? 1 : -1);
-  } else if (expr->op == Op::multiply && is_number(args[0])) {
-    descend(1, args[0]->value);
-  } else if (expr->op == Op::multiply && is_number(args[1])) {
-    descend(0, args[1]->value);
-  } else if (expr->op == Op::divide && is_number(args[1])) {
-    descend(0, 1 / args[1]->value);
-  } else {
-    parts.emplace_back(weight, expr);
-  }
+bool is_exactly(const Expr& expr, int value) {
+  return expr->value == value && expr->number->value.is_exact() &&
+         order(expr->number->value, value).at;
 }
 
-using Terms = std::vector<std::pair<double, Expr>>;
-
-Expr sum_of_terms(const Terms& terms, double constant) {
-  Expr sum;
-  for (const auto& [weight, part] : terms) {
-    const Expr term = weight == 1 ? part : make(Op::multiply, {number(weight), part});
-    sum = sum ? make(Op::add, {sum, term}) : term;
-  }
-  if (!sum) return number(constant);
-  return constant == 0 ? sum : make(Op::add, {sum, number(constant)});
+/// A number that terms can be multiplied and divided by.
+bool is_factor(const Expr& expr) {
+  return expr->op == Op::number && expr->number->value.is_finite() &&
+         expr->number->value.has_bits(2);
 }
 
-/// Adds up the weights of equal parts, so that x − x has no range.
-Terms collected(const Terms& terms) {
-  std::map<std::string, std::pair<double, Expr>> by_text;
-  for (const auto& [weight, part] : terms) {
-    auto& entry = by_text[to_text(part)];
-    entry = {entry.first + weight, part};
-  }
-  Terms result;
-  for (const auto& [text, term] : by_text) {
-    if (term.first != 0) result.push_back(term);
-  }
-  return result;
-}
+struct Term {
+  Expr weight;
+  Expr part;
+};
 
-double constant_value(const Expr& expr) {
-  return fold(expr)->value;
+/// A constant, plus multiples of parts that are not linear.
+struct Linear {
+  Expr constant = number(0);
+  std::vector<Term> terms;
+
+  /// Adds weight·expr. With `through_means`, E[a·x + b] becomes a·E[x] + b.
+  void add(const Expr& weight, const Expr& expr, bool through_means = false) {
+    const auto& args = expr->args;
+    const auto descend = [&](std::size_t arg, Op op, const Expr& factor) {
+      add(folded(op, weight, factor), args[arg], through_means);
+    };
+    if (expr->op == Op::number) {
+      constant = folded(Op::add, constant, folded(Op::multiply, weight, expr));
+    } else if (expr->op == Op::negate) {
+      descend(0, Op::multiply, number(-1));
+    } else if (expr->op == Op::add || expr->op == Op::subtract) {
+      add(weight, args[0], through_means);
+      descend(1, Op::multiply, number(expr->op == Op::add ? 1 : -1));
+    } else if (expr->op == Op::multiply && is_factor(args[0])) {
+      descend(1, Op::multiply, args[0]);
+    } else if (expr->op == Op::multiply && is_factor(args[1])) {
+      descend(0, Op::multiply, args[1]);
+    } else if (expr->op == Op::divide && is_factor(args[1]) && !is_exactly(args[1], 0)) {
+      descend(0, Op::divide, args[1]);
+    } else if (expr->op == Op::mean && through_means) {
+      Linear inside;
+      inside.add(weight, args[0]);
+      constant = folded(Op::add, constant, inside.constant);
+      for (const Term& term : inside.terms)
+        terms.push_back({term.weight, mean_on(expr->index, term.part)});
+    } else {
+      terms.push_back({weight, expr});
+    }
+  }
+
+  /// Adds up the weights of equal parts, so that x − x has no range.
+  void collect() {
+    std::map<std::uint64_t, std::size_t> places;
+    std::vector<Term> distinct;
+    for (const Term& term : terms) {
+      const auto [place, is_new] = places.emplace(fingerprint_of(term.part), distinct.size());
+      if (is_new) {
+        distinct.push_back(term);
+      } else {
+        Expr& weight = distinct[place->second].weight;
+        weight = folded(Op::add, weight, term.weight);
+      }
+    }
+    std::erase_if(distinct, [](const Term& term) { return is_exactly(term.weight, 0); });
+    terms = std::move(distinct);
+  }
+
+  /// The first of the largest weights that can be divided by; else 1.
+  Expr largest_weight() const {
+    Expr largest;
+    for (const Term& term : terms) {
+      const auto size = [](const Expr& weight) { return weight->number->value.log2_size(); };
+      if (!is_factor(term.weight) || is_exactly(term.weight, 0)) continue;
+      if (!largest || size(term.weight) > size(largest)) largest = term.weight;
+    }
+    return largest ? largest : number(1);
+  }
+
+  void divide_by(const Expr& factor) {
+    constant = folded(Op::divide, constant, factor);
+    for (Term& term : terms) {
+      const bool same = fingerprint_of(term.weight) == fingerprint_of(factor);
+      term.weight = same ? number(1) : folded(Op::divide, term.weight, factor);
+    }
+  }
+
+  Expr written() const {
+    Expr sum;
+    for (const auto& [weight, part] : terms) {
+      const bool minus = sum && is_exactly(weight, -1);
+      const Expr term = minus || is_exactly(weight, 1) ? part : make(Op::multiply, {weight, part});
+      sum = sum ? make(minus ? Op::subtract : Op::add, {sum, term}) : term;
+    }
+    if (!sum) return constant;
+    return is_exactly(constant, 0) ? sum : make(Op::add, {sum, constant});
+  }
+};
+
+Linear split(const Expr& expr, bool through_means = false) {
+  Linear linear;
+  linear.add(number(1), expr, through_means);
+  return linear;
 }
 
 }  // namespace
 
 Expr pair_means(const Expr& expr) {
-  double constant = 0;
-  Terms parts;
-  split_linear(expr, 1, constant, parts);
-  Terms terms;
-  std::map<std::size_t, Terms> means_by_simulation;
-  for (const auto& [weight, part] : parts) {
+  if (expr->args.empty()) return expr;
+  const Linear all = split(expr, true);
+  Linear paired{all.constant};
+  std::map<std::size_t, Linear> means_by_simulation;
+  for (const auto& [weight, part] : all.terms) {
     if (part->op == Op::mean) {
-      means_by_simulation[part->index].emplace_back(weight, part->args[0]);
+      means_by_simulation[part->index].terms.push_back({weight, part->args[0]});
     } else {
-      terms.emplace_back(weight, map_args(part, pair_means));
+      paired.terms.push_back({weight, map_args(part, pair_means)});
     }
   }
-  for (const auto& [simulation, all] : means_by_simulation) {
-    const Terms means = collected(all);
-    if (means.empty()) continue;
-    // A lone mean keeps its weight outside, so that a probability stays one.
-    const bool lone = means.size() == 1;
-    const Expr per_trial = lone ? means[0].second : sum_of_terms(means, 0);
-    terms.emplace_back(lone ? means[0].first : 1, mean_on(simulation, per_trial));
+  for (auto& [simulation, per_trial] : means_by_simulation) {
+    per_trial.collect();
+    if (per_trial.terms.empty()) continue;
+    // A lone mean is left as it is, so that a probability stays one.
+    const Expr weight =
+        per_trial.terms.size() == 1 ? per_trial.terms[0].weight : per_trial.largest_weight();
+    per_trial.divide_by(weight);
+    per_trial.constant = number(0);
+    paired.terms.push_back({weight, mean_on(simulation, per_trial.written())});
   }
-  return sum_of_terms(terms, constant);
+  return fold(paired.written());
 }
 
-double complement(const Expr& expr) {
-  const auto& args = expr->args;
-  if (is_number(expr) && !std::isnan(expr->complement)) return expr->complement;
-  switch (expr->op) {
-    case Op::subtract: return complement(args[0]) + constant_value(args[1]);
-    case Op::add: return complement(args[0]) - constant_value(args[1]);
-    case Op::max: return std::min(complement(args[0]), complement(args[1]));
-    case Op::min: return std::max(complement(args[0]), complement(args[1]));
-    case Op::exp: return -std::expm1(constant_value(args[0]));
-    case Op::multiply: {
-      const double u = complement(args[0]);
-      const double v = complement(args[1]);
-      if (std::abs(u) < 0.5 && std::abs(v) < 0.5) return u + v - u * v;
-      break;
-    }
-    case Op::power: {
-      const double u = complement(args[0]);
-      if (std::abs(u) < 0.5) return -std::expm1(constant_value(args[1]) * std::log1p(-u));
-      break;
-    }
-    default: break;
-  }
-  return 1 - constant_value(expr);
+Expr unit_of(const Expr& expr) {
+  return fold(make(Op::abs, {split(expr).largest_weight()}));
+}
+
+Expr in_units(const Expr& expr, const Expr& unit) {
+  if (is_exactly(unit, 1)) return expr;
+  Linear linear = split(expr);
+  linear.divide_by(unit);
+  return linear.written();
 }
 
 std::optional<Fraction> as_fraction(const Expr& expr) {
-  double constant = 0;
-  Terms parts;
-  split_linear(expr, 1, constant, parts);
-  if (parts.size() != 1 || parts[0].second->op != Op::divide) return std::nullopt;
-  const auto& args = parts[0].second->args;
-  return Fraction{sum_of_terms({{parts[0].first, args[0]}, {constant, args[1]}}, 0), args[1]};
+  const Linear linear = split(expr);
+  if (linear.terms.size() != 1 || linear.terms[0].part->op != Op::divide) return std::nullopt;
+  const auto& args = linear.terms[0].part->args;
+  const Linear numerator{.terms = {{linear.terms[0].weight, args[0]}, {linear.constant, args[1]}}};
+  return Fraction{fold(numerator.written()), args[1]};
 }
 
-double linear_mean(const Expr& expr, std::span<const double> column_means) {
-  double mean = 0;
-  Terms parts;
-  split_linear(expr, 1, mean, parts);
-  for (const auto& [weight, part] : parts) {
-    if (part->op != Op::column || part->index >= column_means.size()) return undefined;
-    mean += weight * column_means[part->index];
+Expr linear_mean(const Expr& expr, const std::function<Expr(const Node&)>& mean_of) {
+  Linear linear = split(expr);
+  for (Term& term : linear.terms) {
+    term.part = term.part->op == Op::column ? mean_of(*term.part) : nullptr;
+    if (!term.part) return nullptr;
   }
-  return mean;
-}
-
-Expr magnitude(const Expr& expr, double least) {
-  const auto& args = expr->args;
-  if (expr->op == Op::mean) {
-    double constant = 0;
-    Terms parts;
-    split_linear(fold(args[0]), 1, constant, parts);
-    for (auto& [weight, part] : parts) {
-      const Expr mean = mean_on(expr->index, part);
-      part = make(Op::max, {make(Op::abs, {mean}), number(part->op == Op::column ? least : 0)});
-      weight = std::abs(weight);
-    }
-    return sum_of_terms(parts, std::abs(constant));
-  }
-  switch (expr->op) {
-    case Op::negate:
-    case Op::abs: return magnitude(args[0], least);
-    case Op::add:
-    case Op::subtract: return make(Op::add, {magnitude(args[0], least), magnitude(args[1], least)});
-    case Op::multiply:
-      return make(Op::multiply, {magnitude(args[0], least), magnitude(args[1], least)});
-    case Op::divide: return make(Op::divide, {magnitude(args[0], least), make(Op::abs, {args[1]})});
-    default: return make(Op::abs, {expr});
-  }
+  return fold(linear.written());
 }
 
 Expr with_constant(const Expr& expr, double value) {

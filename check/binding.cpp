@@ -1,10 +1,11 @@
 #include "check/binding.hpp"
 
 #include <algorithm>
-#include <numbers>
 
+#include "check/evaluate.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
+#include "sim/exact.hpp"
 
 namespace genbound {
 namespace {
@@ -90,20 +91,25 @@ class Binder {
     if (in_slope_ || scopes_.size() < 2) {
       fail_at(expr->place, "slope[...] belongs in a statement, and not inside another slope");
     }
-    std::vector<double> x;
-    double centre = 0;
+    const auto folded = [](Op op, const Expr& a, const Expr& b) { return fold(make(op, {a, b})); };
+    std::vector<Expr> x;
+    Expr total = number(0);
     for (const Scope& scope : scopes_) {
-      x.push_back(std::log(scope.values.number(claim_.along)));
-      centre += x.back() / static_cast<double>(scopes_.size());
+      x.push_back(fold(make(Op::log, {scope.number_of(claim_.along)})));
+      total = folded(Op::add, total, x.back());
     }
-    double spread = 0;
-    for (const double value : x) spread += (value - centre) * (value - centre);
+    const Expr centre = folded(Op::divide, total, number(static_cast<double>(x.size())));
+    Expr spread = number(0);
+    for (Expr& value : x) {
+      value = folded(Op::subtract, value, centre);
+      spread = folded(Op::add, spread, folded(Op::multiply, value, value));
+    }
     const std::size_t outside = at_;
     in_slope_ = true;
     Expr sum = number(0);
     for (at_ = 0; at_ < scopes_.size(); ++at_) {
-      const Expr log_y = make(Op::log, {bind_number(expr->args[0])});
-      sum = make(Op::add, {sum, make(Op::multiply, {number((x[at_] - centre) / spread), log_y})});
+      const Expr log_y = make(Op::log_of_positive, {bind_number(expr->args[0])});
+      sum = make(Op::add, {sum, make(Op::multiply, {folded(Op::divide, x[at_], spread), log_y})});
     }
     in_slope_ = false;
     at_ = outside;
@@ -114,14 +120,15 @@ class Binder {
     const std::string& name = expr->text;
     if (claim_.fit && name == claim_.fit->constant) return expr;
     if (const Value* value = scopes_[at_].values.find(name)) {
-      if (const auto* x = std::get_if<double>(value)) return number(*x);
+      if (std::holds_alternative<double>(*value)) return scopes_[at_].number_of(name);
       return make({.op = Op::text, .place = expr->place, .text = std::get<std::string>(*value)});
     }
     if (claim_.let.contains(name)) return expand(expr);
     if (find_named(simulation().quantities(), name) != nullptr) return column(name, expr->place);
     if (const Constant* constant = find_named(simulation().constants(), name)) {
       require_defined(name, constant->undefined_because);
-      return make({.op = Op::number, .value = constant->value, .complement = constant->complement});
+      return scopes_[at_].computed(
+          name, [constant](const ExactParameters& given) { return enclose(*constant, given); });
     }
     if (const RatioOfMeans* ratio = find_named(simulation().ratios(), name)) {
       const auto side = [&](const std::string& quantity) {
@@ -130,7 +137,7 @@ class Binder {
       };
       return make(Op::divide, {side(ratio->numerator), side(ratio->denominator)});
     }
-    if (const auto value = universal_constant(name)) return number(*value);
+    if (Expr constant = universal_constant(name)) return constant;
     if (claim_.parameter(name) != nullptr) {
       require_defined(name, "it describes the synthetic data, not a table");
     }
@@ -179,15 +186,28 @@ class Binder {
 
 }  // namespace
 
-const std::vector<double>& Point::exact_means() {
-  if (!exact_means_) exact_means_ = simulation->exact_means();
-  return *exact_means_;
+Expr Scope::number_of(const std::string& name) const {
+  return exact.contains(name) ? exact.at(name) : number(values.number(name));
 }
 
-std::optional<double> universal_constant(std::string_view name) {
-  if (name == "e") return std::numbers::e;
-  if (name == "pi") return std::numbers::pi;
-  return name == "inf" ? std::optional(infinity) : std::nullopt;
+ExactParameters Scope::exact_parameters() const {
+  return [this](std::string_view name) {
+    const auto given = exact.find(name);
+    return given != exact.end() ? given->second->number->at_working_precision()
+                                : Real::decimal(values.number(name));
+  };
+}
+
+Expr Scope::computed(const std::string& name, Formula formula) const {
+  return computed_number(
+      [scope = *this, formula = std::move(formula)] { return formula(scope.exact_parameters()); },
+      name + " at " + values.text());
+}
+
+Expr universal_constant(std::string_view name) {
+  if (name == "e") return computed_number([] { return real::exp(1); }, name);
+  if (name == "pi") return computed_number(Real::pi, name);
+  return name == "inf" ? number(infinity) : nullptr;
 }
 
 Expr bind_names(const Expr& expr, const Claim& claim, const std::vector<Scope>& scopes,

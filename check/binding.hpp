@@ -8,21 +8,26 @@ namespace genbound {
 struct Point {
   std::unique_ptr<Simulation> simulation;
   StreamKey key;
-
-  const std::vector<double>& exact_means();
-
- private:
-  std::optional<std::vector<double>> exact_means_;
+  /// What exact sums have taken, in the units of `Simulation::cost`.
+  double exact_work = 0;
 };
 
 /// The values of a cell's keys, and its simulation.
 struct Scope {
   Parameters values;
   std::shared_ptr<Point> point;
+  /// The true values of those that the grid gives. Any other is the decimal that it prints as.
+  Definitions exact;
+
+  /// The value of a numeric key.
+  Expr number_of(const std::string& name) const;
+  ExactParameters exact_parameters() const;
+  /// A number that the parameters fix. `name` tells it from others of the same scope.
+  Expr computed(const std::string& name, Formula formula) const;
 };
 
-/// The value of `e`, `pi` or `inf`.
-std::optional<double> universal_constant(std::string_view name);
+/// `e`, `pi` or `inf`; else null.
+Expr universal_constant(std::string_view name);
 
 /// Replaces each name by a number or a column, and checks that the expression makes sense. P[…]
 /// becomes a mean, and a fitted constant stays a name. A cell has one scope; a slope's has one for

@@ -16,9 +16,11 @@ bool is_estimated(const Expr& bound) {
   return contains(bound, Op::mean) || contains(bound, Op::always);
 }
 
-bool is_true(const Expr& bound) {
-  const double value = fold(bound)->value;
-  return value != 0 && !std::isnan(value);
+/// A condition that the parameters fix. An undefined one is not met.
+Finding condition_met(const Expr& bound) {
+  const RealOrder sign = order(fold(bound)->number->value, 0);
+  if (sign.at && (sign.below || sign.above)) return {.note = "too close to tell"};
+  return decided(sign.below || sign.above);
 }
 
 Expr name_of_term(const std::string& term) {
@@ -69,13 +71,14 @@ void Cell::add_gates(std::size_t index, const Expr& bound, const ComparisonOptio
     for (const Expr& part : args) add_gates(index, part, options);
   } else if (bound->op == Op::logical_or && is_estimated(args[0]) != is_estimated(args[1])) {
     const std::size_t known = is_estimated(args[0]) ? 1 : 0;
-    add_gates(index, args[is_true(args[known]) ? known : 1 - known], options);
+    const bool met = condition_met(args[known]).verdict == Verdict::holds;
+    add_gates(index, args[met ? known : 1 - known], options);
   } else if (bound->op == Op::always ||
              (is_comparison(bound->op) && bound->op != Op::not_equal && args[0]->op != Op::text)) {
     gates_.push_back({index});
     gates_.back().comparison = std::make_unique<Comparison>(bound, scopes_, options);
   } else if (!is_estimated(bound)) {
-    gates_.push_back({index, nullptr, decided(is_true(bound))});
+    gates_.push_back({index, nullptr, condition_met(bound)});
   } else {
     fail_at(bound->place,
             "an estimated assumption is a comparison or always[...]; 'and' may join "
@@ -94,7 +97,7 @@ std::unique_ptr<Comparison> Cell::make_statement(const Claim& claim, double cons
     if (limit->op != Op::number || !(limit->value >= 0)) {
       fail_at(claim.variance->place, "a variance is a number that the parameters fix, at least 0");
     }
-    options.variance = limit->value;
+    options.variance = limit;
   }
   for (const std::string& term : claim.terms) {
     options.gauges.push_back(bind_as_mean(name_of_term(term), claim, scopes_, at));
@@ -167,7 +170,7 @@ Finding Cell::finding_of(const Comparison* comparison) const {
   const bool unmet = finding.verdict == Verdict::assumptions_unmet;
   if (unmet) {
     finding.error = false;
-    finding.evidence = Evidence::asymptotic;
+    finding.evidence = weakest_evidence;
   } else if (comparison == nullptr) {
     finding.note = "no fitting cell meets the assumptions, so the constant has no value";
   }

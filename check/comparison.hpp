@@ -9,10 +9,11 @@ struct ComparisonOptions {
   /// An assumption takes < and > strictly; a statement holds at equality.
   bool is_assumption = false;
   bool student = false;
-  /// For an identity, as a bound expression; null means 1% of the larger side.
+  /// For an identity, as a bound expression. Null means 1% of the larger side; but an assumption on
+  /// the parameters then has none.
   Expr tolerance;
   /// A proven limit on the variance of the per-trial difference of the sides.
-  double variance = undefined;
+  Expr variance;
   /// The value of the fitted constant, if the expression has one.
   double constant = undefined;
   double enumeration_limit = 0;
@@ -62,11 +63,21 @@ class Comparison {
   void set_up_event(const Expr& failure, const Expr& event, std::size_t scope);
   void set_up_means(const Expr& smaller, const Expr& larger);
   void set_up_constant(const Expr& bound);
+  void set_up_test(const Expr& margin);
+  void set_up_variance();
+  void sum_exactly();
+
+  // These are in decision.cpp.
   void estimate_sides(double alpha);
-  void decide_means(double alpha);
+  /// How `test_` lies against 0, where it is exact.
+  RealOrder exact_order() const;
+  /// Inconclusive unless that order, against 0, settles the comparison.
+  Verdict verdict_for(Order test) const;
+  void decide_exactly();
   void decide_every_draw();
-  void decide_from(const Estimate& margin);
-  void explain_non_finite();
+  void decide_from_trials(double alpha);
+  void decide_from_ranges();
+  void explain_undecided();
 
   Estimator estimator_;
   ComparisonOptions options_;
@@ -80,23 +91,24 @@ class Comparison {
   /// The proven range of the margin, before any trial.
   Interval margin_range_;
 
-  // Tracked expressions. The claim is smaller ≤ larger, and is decided by margin ≤ 0.
+  // Tracked expressions. The claim is smaller ≤ larger, and the margin is their difference.
   Expr smaller_;
   Expr larger_;
   Expr margin_;
-  /// For a ratio against a constant, the margin has been multiplied by this.
+  /// The claim holds if this is at most 0: the margin over `unit_`; for an identity, its size less
+  /// the tolerance.
+  Expr test_;
+  Expr unit_;
+  /// For a ratio against a constant, trials estimate the margin as a fraction. Each part is in
+  /// units of its own, and `fraction_unit_` makes up for them.
+  Expr numerator_;
   Expr denominator_;
+  Expr fraction_unit_;
   Expr bound_;
-  Expr tolerance_;
-  /// The size of the terms in the margin, if it is exact and if it is simulated.
-  std::array<Expr, 2> magnitudes_;
-  /// Where failure is allowed more often than not, the claim is decided on the small chances:
-  /// `success_` must reach `required_success_`.
-  Expr success_;
-  double required_success_ = undefined;
   Expr needed_mean_;
-  double written_probability_ = undefined;
+  Estimate written_probability_;
   std::vector<Expr> gauges_;
+  const Statistic* failures_ = nullptr;
   const Statistic* closest_ = nullptr;
   bool closest_reversed_ = false;
   const Statistic* needed_per_trial_ = nullptr;

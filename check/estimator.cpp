@@ -1,59 +1,109 @@
 #include "check/estimator.hpp"
 
+#include <utility>
+
 #include "check/algebra.hpp"
 #include "check/evaluate.hpp"
+#include "sim/exact.hpp"
 
 namespace genbound {
+
+Estimator::Estimator(std::vector<Scope> scopes, bool student)
+    : scopes_(std::move(scopes)), forms_(scopes_.size()), student_(student) {
+  for (auto& forms : forms_) forms = std::make_shared<FormsByPrecision>();
+}
 
 Expr Estimator::track(const Expr& bound) {
   return with_statistics(pair_means(fold(with_closed_forms(fold(bound)))));
 }
 
 Statistic& Estimator::track(std::size_t scope, const Expr& per_trial, Statistic::Kind kind) {
+  scope_of_.push_back(scope);
   return statistics_.emplace_back(scopes_[scope].point, per_trial, kind);
+}
+
+Expr Estimator::closed_form(std::size_t scope, const std::string& quantity) const {
+  const auto forms_at = [cache = forms_[scope], point = scopes_[scope].point](
+                            const ExactParameters& given) -> const ClosedForms& {
+    const auto [forms, is_new] = cache->try_emplace(Precision::bits());
+    if (is_new) forms->second = closed_forms_of(*point->simulation, given);
+    return forms->second;
+  };
+  if (!forms_at(scopes_[scope].exact_parameters()).contains(quantity)) return nullptr;
+  return scopes_[scope].computed(
+      "E " + quantity, [=](const ExactParameters& given) { return forms_at(given).at(quantity); });
 }
 
 Expr Estimator::with_closed_forms(const Expr& expr) const {
   if (expr->op != Op::mean) {
     return map_args(expr, [this](const Expr& arg) { return with_closed_forms(arg); });
   }
-  const double mean = linear_mean(expr->args[0], scopes_[expr->index].point->exact_means());
-  return std::isfinite(mean) ? number(mean) : expr;
+  const Expr mean = linear_mean(
+      expr->args[0], [&](const Node& column) { return closed_form(expr->index, column.text); });
+  return mean ? mean : expr;
 }
 
 Expr Estimator::with_statistics(const Expr& expr) {
   if (expr->op != Op::mean) {
     return map_args(expr, [this](const Expr& arg) { return with_statistics(arg); });
   }
-  const std::string text = to_text(expr->args[0]);
-  const auto same = std::find_if(statistics_.begin(), statistics_.end(), [&](const Statistic& s) {
-    return s.kind() == Statistic::Kind::mean && &s.point() == scopes_[expr->index].point.get() &&
-           to_text(s.per_trial()) == text;
-  });
-  const auto index = static_cast<std::size_t>(same - statistics_.begin());
-  if (index == statistics_.size()) track(expr->index, expr->args[0], Statistic::Kind::mean);
-  return make({.op = Op::statistic, .index = index});
+  const auto [mean, is_new] =
+      means_by_fingerprint_.emplace(fingerprint_of(expr), statistics_.size());
+  if (is_new) track(expr->index, expr->args[0], Statistic::Kind::mean);
+  return make({.op = Op::statistic, .index = mean->second});
 }
 
-void Estimator::try_enumeration(double cutoff, double work_limit) {
-  for (const Scope& scope : scopes_) {
-    std::vector<Statistic*> here;
-    Enumeration request{.cutoff = cutoff, .work_limit = work_limit};
-    for (Statistic& statistic : statistics_) {
-      if (&statistic.point() != scope.point.get() || statistic.is_exact()) continue;
-      if (statistic.kind() == Statistic::Kind::quantile) return;
-      here.push_back(&statistic);
-      for (std::string& name : names_in(statistic.per_trial()))
-        request.needed.push_back(std::move(name));
+bool Estimator::sum(const Summed& summed, Effort effort, double work_limit) {
+  const auto report = sum_exactly(*summed.scope, summed.statistics, effort, work_limit);
+  if (!report) return false;
+  summed.scope->point->exact_work += report->work;
+  sums_.work += report->work;
+  sums_.wants_outcomes |= report->wants_outcomes;
+  return true;
+}
+
+void Estimator::try_sums(double work_limit, bool with_closest) {
+  const auto of_kind = [](Statistic::Kind kind) {
+    return [kind](const Statistic& statistic) { return statistic.kind() == kind; };
+  };
+  if (std::any_of(statistics_.begin(), statistics_.end(), of_kind(Statistic::Kind::quantile)))
+    return;
+  for (std::size_t at = 0; at < scopes_.size(); ++at) {
+    Summed here{&scopes_[at]};
+    Statistic* unwanted = nullptr;
+    for (std::size_t s = 0; s < statistics_.size(); ++s) {
+      if (scope_of_[s] != at) continue;
+      if (!with_closest && of_kind(Statistic::Kind::closest_draw)(statistics_[s])) {
+        unwanted = &statistics_[s];
+      } else {
+        here.statistics.push_back(&statistics_[s]);
+      }
     }
-    request.receive = [&](const Trials& outcomes, std::span<const double> probabilities) {
-      if (probabilities.empty()) return;
-      for (Statistic* statistic : here)
-        statistic->merge(statistic->digest(outcomes, probabilities));
-    };
-    if (here.empty() || !scope.point->simulation->enumerate(request)) continue;
-    for (Statistic* statistic : here) statistic->set_exact();
+    if (!here.statistics.empty() && !sum(here, effort_, work_limit)) continue;
+    if (unwanted != nullptr) unwanted->set_exact(Real::not_a_number());
+    if (!here.statistics.empty()) summed_.push_back(std::move(here));
   }
+}
+
+bool Estimator::refine_sums(double work_limit) {
+  Effort next = effort_;
+  if (std::exchange(sums_.wants_outcomes, false)) {
+    next.cutoff *= 2;
+  } else {
+    next.bits *= Precision::step;
+    next.cutoff = std::max(next.cutoff, static_cast<double>(next.bits));
+  }
+  if (summed_.empty() || next.bits > Precision::most || next.cutoff > 1e15) return false;
+  for (const Summed& summed : summed_) {
+    if (!sum(summed, next, work_limit - sums_.work)) return false;
+  }
+  effort_ = next;
+  return true;
+}
+
+void Estimator::give_up_sums() {
+  for (Statistic& statistic : statistics_) statistic.set_exact(std::nullopt);
+  summed_.clear();
 }
 
 bool Estimator::needs_trials() const {
@@ -73,11 +123,30 @@ std::vector<Statistic*> Estimator::sampled_in(const Expr& tracked) {
   return sampled;
 }
 
+bool Estimator::is_exact(const Expr& tracked) const {
+  if (tracked->op == Op::statistic) return statistics_[tracked->index].is_exact();
+  return std::all_of(tracked->args.begin(), tracked->args.end(),
+                     [this](const Expr& arg) { return is_exact(arg); });
+}
+
+Real Estimator::enclose(const Expr& tracked) const {
+  const Precision precision(effort_.bits);
+  std::vector<Real> means;
+  for (const Statistic& statistic : statistics_)
+    means.push_back(statistic.is_exact() ? statistic.exact_mean() : Real::unknown());
+  return enclosure_of(at_working_precision(tracked), means);
+}
+
 double Estimator::value(const Expr& tracked) const {
+  if (is_exact(tracked)) return enclose(tracked).value();
   return value_of(tracked, [&](const Node& node) { return statistics_[node.index].mean(); });
 }
 
 Estimate Estimator::estimate(const Expr& tracked, double alpha_each) const {
+  if (is_exact(tracked)) {
+    const Real enclosure = enclose(tracked);
+    return {enclosure.value(), enclosure.interval()};
+  }
   std::map<std::size_t, Estimate> means;
   Estimate result;
   walk(tracked, [&](const Node& node) {
@@ -87,10 +156,7 @@ Estimate Estimator::estimate(const Expr& tracked, double alpha_each) const {
   });
   result.value = value(tracked);
   if (std::isnan(result.value)) return result;
-  result.interval =
-      result.evidence == Evidence::exact
-          ? Interval::point(result.value)
-          : range_of(tracked, [&](const Node& node) { return means[node.index].interval; });
+  result.interval = range_of(tracked, [&](const Node& node) { return means[node.index].interval; });
   return result;
 }
 
@@ -99,9 +165,13 @@ Estimate Estimator::estimate_jointly(const Expr& tracked, double alpha) {
   return estimate(tracked, alpha / std::max(means, 1.0));
 }
 
-Interval Estimator::capped_limit(const Expr& tracked, double alpha_each) const {
-  return range_of(
-      tracked, [&](const Node& node) { return statistics_[node.index].capped_limit(alpha_each); });
+Interval Estimator::guaranteed_limits(const Expr& tracked, double alpha_each) const {
+  return range_of(tracked, [&](const Node& node) {
+    const Statistic& statistic = statistics_[node.index];
+    const Estimate mean = statistic.mean(alpha_each, student_);
+    return mean.evidence <= Evidence::finite_sample ? mean.interval
+                                                    : statistic.capped_limit(alpha_each);
+  });
 }
 
 }  // namespace genbound

@@ -1,20 +1,29 @@
 #pragma once
 
-#include "check/expression.hpp"
+#include "check/number.hpp"
 #include "sim/simulation.hpp"
 
-/// The three readings of an expression: as a number, on a block of trials, and over intervals.
-/// A condition is 1 or 0, or NaN if it compares something undefined.
+/// The readings of an expression: as a double, over intervals, and as an enclosure.
 namespace genbound {
 
 /// `leaf` gives the value of each column, statistic, name or mean.
 double value_of(const Expr& expr, const std::function<double(const Node&)>& leaf);
 
-/// An interval that holds every value that `expr` takes while its leaves stay in theirs.
-Interval range_of(const Expr& expr, const std::function<Interval(const Node&)>& leaf);
+using LeafRange = std::function<Interval(const Node&)>;
+/// An interval that holds every defined value that `expr` takes while its leaves stay in theirs.
+Interval range_of(const Expr& expr, const LeafRange& leaf);
+/// The same, but only if it is sure to be defined throughout.
+std::optional<Interval> safe_range_of(const Expr& expr, const LeafRange& leaf);
 
-/// A per-trial expression on the first `count` trials.
-std::vector<double> values_on(const Expr& expr, const Trials& trials, std::size_t count);
+/// `leaves` has a value for each column or statistic. The numbers of `expr` should be at the
+/// working precision already.
+Real enclosure_of(const Expr& expr, std::span<const Real> leaves);
+
+/// A per-trial expression on each trial, in doubles.
+std::vector<double> values_on(const Expr& expr, const Trials& trials);
+/// For each trial, an interval that holds its true value; NaN where it may be undefined.
+std::vector<Interval> ranges_on(const Expr& expr, const Trials& trials,
+                                const std::vector<Quantity>& quantities);
 
 /// With every part that has no unknowns replaced by its value.
 Expr fold(const Expr& expr);

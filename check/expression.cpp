@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "check/number.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
 
@@ -20,35 +21,37 @@ constexpr auto op_table = std::to_array<OpInfo>({
     {Op::subtract, "-", Syntax::infix, 5},
     {Op::multiply, "*", Syntax::infix, 6},
     {Op::divide, "/", Syntax::infix, 6},
-    {Op::power, "^", Syntax::infix, 8},
-    {Op::less, "<", Syntax::infix, 4},
-    {Op::less_equal, "<=", Syntax::infix, 4},
-    {Op::greater, ">", Syntax::infix, 4},
-    {Op::greater_equal, ">=", Syntax::infix, 4},
-    {Op::equal, "==", Syntax::infix, 4},
-    {Op::not_equal, "!=", Syntax::infix, 4},
-    {Op::logical_and, "and", Syntax::infix, 2},
-    {Op::logical_or, "or", Syntax::infix, 1},
-    {Op::logical_not, "not", Syntax::prefix, 3},
-    {Op::sqrt, "sqrt", Syntax::call},
-    {Op::log, "log", Syntax::call},
-    {Op::exp, "exp", Syntax::call},
-    {Op::abs, "abs", Syntax::call},
-    {Op::min, "min", Syntax::call},
-    {Op::max, "max", Syntax::call},
-    {Op::sin, "sin", Syntax::call},
-    {Op::cos, "cos", Syntax::call},
-    {Op::round, "round", Syntax::call},
-    {Op::floor, "floor", Syntax::call},
-    {Op::ceil, "ceil", Syntax::call},
+    {Op::power, "^", Syntax::infix, 8, Shape::transcendental},
+    {Op::less, "<", Syntax::infix, 4, Shape::piecewise},
+    {Op::less_equal, "<=", Syntax::infix, 4, Shape::piecewise},
+    {Op::greater, ">", Syntax::infix, 4, Shape::piecewise},
+    {Op::greater_equal, ">=", Syntax::infix, 4, Shape::piecewise},
+    {Op::equal, "==", Syntax::infix, 4, Shape::piecewise},
+    {Op::not_equal, "!=", Syntax::infix, 4, Shape::piecewise},
+    {Op::logical_and, "and", Syntax::infix, 2, Shape::piecewise},
+    {Op::logical_or, "or", Syntax::infix, 1, Shape::piecewise},
+    {Op::logical_not, "not", Syntax::prefix, 3, Shape::piecewise},
+    {Op::sqrt, "sqrt", Syntax::call, 9, Shape::transcendental},
+    {Op::log, "log", Syntax::call, 9, Shape::transcendental},
+    {Op::exp, "exp", Syntax::call, 9, Shape::transcendental},
+    {Op::abs, "abs", Syntax::call, 9, Shape::piecewise},
+    {Op::min, "min", Syntax::call, 9, Shape::piecewise},
+    {Op::max, "max", Syntax::call, 9, Shape::piecewise},
+    {Op::sin, "sin", Syntax::call, 9, Shape::transcendental},
+    {Op::cos, "cos", Syntax::call, 9, Shape::transcendental},
+    {Op::round, "round", Syntax::call, 9, Shape::piecewise},
+    {Op::floor, "floor", Syntax::call, 9, Shape::piecewise},
+    {Op::ceil, "ceil", Syntax::call, 9, Shape::piecewise},
     {Op::mean, "E", Syntax::bracket},
     {Op::probability, "P", Syntax::bracket},
     {Op::always, "always", Syntax::bracket},
     {Op::slope, "slope", Syntax::bracket},
+    {Op::log_of_positive, "log", Syntax::call, 9, Shape::transcendental},
 });
 
 std::string leaf_text(const Node& node) {
   if (node.op == Op::number) {
+    if (!node.text.empty()) return node.text;
     return node.value < 0 ? fmt::format("({})", node.value) : exact_text(node.value);
   }
   if (node.op == Op::statistic) return fmt::format("#{}", node.index);
@@ -103,6 +106,7 @@ void fail_at(const Place& place, const std::string& cause) {
 
 Expr make(Node node) {
   node.depth = node.size = 1;
+  if (node.op == Op::number && !node.number) node.number = known_number(Real::decimal(node.value));
   for (const Expr& arg : node.args) {
     node.depth = std::max(node.depth, arg->depth + 1);
     node.size += arg->size;
@@ -160,7 +164,7 @@ std::vector<std::string> names_in(const Expr& expr) {
 }
 
 std::string to_text(const Expr& expr) {
-  const auto& [op, symbol, syntax, precedence] = info(expr->op);
+  const auto& [op, symbol, syntax, precedence, shape] = info(expr->op);
   const auto& args = expr->args;
   switch (syntax) {
     case Syntax::leaf: return leaf_text(*expr);

@@ -22,16 +22,20 @@ enum class Op {
   logical_and, logical_or, logical_not,
   sqrt, log, exp, abs, min, max, sin, cos, round, floor, ceil,
   mean, probability, always, slope,
+  log_of_positive,  // inside a slope, where the logarithm of 0 is undefined
 };
 // clang-format on
 
 enum class Syntax { leaf, prefix, infix, call, bracket };
+
+enum class Shape { rational, transcendental, piecewise };
 
 struct OpInfo {
   Op op;
   std::string_view symbol;
   Syntax syntax;
   int precedence = 9;
+  Shape shape = Shape::rational;
 };
 
 std::span<const OpInfo> operators();
@@ -47,6 +51,7 @@ struct Place {
 [[noreturn]] void fail_at(const Place& place, const std::string& cause);
 
 struct Node;
+struct Number;
 using Expr = std::shared_ptr<const Node>;
 
 struct Node {
@@ -54,13 +59,15 @@ struct Node {
   std::vector<Expr> args;
   Place place;
   double value = 0;
-  /// For a number: 1 − value, if it is known better than by subtracting.
+  /// Not read; it is kept for code that sets it.
   double complement = undefined;
   std::string text;
   /// A column's or statistic's number; for a bound mean, its simulation's.
   std::size_t index = 0;
   std::size_t depth = 1;
   std::size_t size = 1;
+  /// A number's true value. By default `make` takes the decimal that `value` prints as.
+  std::shared_ptr<const Number> number;
 };
 
 /// Limits on an expression, with its `let` names written out.

@@ -81,7 +81,8 @@ class Series {
       found.score = std::isfinite(margin) ? margin / (1 + std::abs(margin)) : margin > 0 ? 1 : -1;
       if (found.verdict != Verdict::violated) continue;
       if (refuted) {
-        found.evidence = Evidence::asymptotic;  // that the growth goes on is an extrapolation
+        // That the growth goes on is an extrapolation.
+        found.evidence = std::max(found.evidence, Evidence::asymptotic);
         found.note =
             fmt::format("the {} that it needs grows: {}", claim.fit->constant, join(needs, ", "));
       } else {
@@ -128,7 +129,11 @@ std::map<std::string, Series> series_of(ClaimResult& result, bool ablated) {
 FitResult fit_constants(std::vector<CellResult> cells) {
   FitResult fit{.cells = std::move(cells)};
   const auto raise = [](double& constant, const Finding& finding) {
-    if (has_need(finding)) constant = std::fmax(constant, finding.needed_constant->value);
+    if (!has_need(finding)) return;
+    // An exact need is rounded up, or a cell that needs just as much would exceed it.
+    const auto& [value, interval, evidence] = *finding.needed_constant;
+    const bool rounded = evidence == Evidence::exact && interval.bounded() && interval.width() > 0;
+    constant = std::fmax(constant, rounded ? interval::rounding_to(interval.hi).hi : value);
   };
   for (const CellResult& cell : fit.cells) {
     raise(fit.constant, cell.finding);

@@ -27,8 +27,9 @@ class CellSolver {
     Value value = expr->text;
     const ParameterSpec* spec = claim_.parameter(key);
     if (expr->op != Op::text) {
-      const double x = value_of(expr, [this](const Node& node) { return look_up(node); });
-      value = spec != nullptr && spec->domain.whole && expr->op != Op::number ? std::round(x) : x;
+      const bool round = spec != nullptr && spec->domain.whole && expr->op != Op::number;
+      exact_[key] = fold(round ? make(Op::round, {resolved(expr)}) : resolved(expr));
+      value = exact_[key]->value;
     }
     const auto* size = std::get_if<double>(&value);
     if (key == claim_.along && (size == nullptr || std::isnan(*size)) &&
@@ -46,8 +47,16 @@ class CellSolver {
     return value;
   }
 
+  const Definitions& exact() const { return exact_; }
+
  private:
-  double look_up(const Node& node) {
+  Expr resolved(const Expr& expr) {
+    if (expr->op == Op::number) return expr;
+    if (expr->args.empty() || info(expr->op).syntax == Syntax::bracket) return look_up(*expr);
+    return map_args(expr, [this](const Expr& arg) { return resolved(arg); });
+  }
+
+  Expr look_up(const Node& node) {
     if (node.op != Op::name)
       fail_at(node.place, "a grid value can use only numbers and other keys");
     const std::string& name = node.text;
@@ -59,21 +68,22 @@ class CellSolver {
     } else if (claim_.parameter(name) != nullptr) {
       fail<NotApplicable>("its grid uses {}, which describes the synthetic data, not a table",
                           name);
-    } else if (const auto constant = universal_constant(name)) {
-      value = *constant;
+    } else if (Expr constant = universal_constant(name)) {
+      return constant;
     } else {
       fail_at(node.place, fmt::format("a grid value cannot use '{}'; {}", shorten(name, 60),
                                       suggestion(name, names_of(defaults_))));
     }
     if (!std::holds_alternative<double>(value))
       fail_at(node.place, "'" + name + "' is not a number");
-    return std::get<double>(value);
+    return exact_.contains(name) ? exact_.at(name) : as_expr(value);
   }
 
   const Claim& claim_;
   const Parameters& defaults_;
   Definitions chosen_;
   Parameters solved_;
+  Definitions exact_;
   std::set<std::string> pending_;
   std::size_t depth_ = 0;
 };
@@ -138,6 +148,7 @@ void add_cells(const Claim& claim, const Block& block, const Parameters& default
     for (const Axis& key : block.axes)
       values.set(key.name, solver.value_of_key(key.name, chosen[key.name]));
     cells.push_back({{values}, axis, join(series, ", "), single});
+    cells.back().exact[values.text()] = solver.exact();
   } while (advance(position, block));
 }
 
@@ -156,6 +167,7 @@ std::vector<CellPlan> join_series(const Claim& claim, const std::vector<CellPlan
       joined.push_back(cell);
     } else {
       same->settings.push_back(cell.settings[0]);
+      same->exact.insert(cell.exact.begin(), cell.exact.end());
       if (same->settings.size() > most_sizes)
         fail("claim {}: a slope can take at most {} values of {}", claim.id, most_sizes,
              claim.along);
@@ -240,9 +252,9 @@ std::optional<Axis> parse_axis(const Claim& claim, const std::string& assignment
 std::string to_text(const Axis& axis) {
   std::vector<std::string> values;
   for (const Expr& value : axis.values) {
-    values.push_back(value->op == Op::text     ? value->text
-                     : value->op == Op::number ? exact_text(value->value)
-                                               : to_text(value));
+    values.push_back(value->op == Op::text                            ? value->text
+                     : value->op == Op::number && value->text.empty() ? exact_text(value->value)
+                                                                      : to_text(value));
   }
   return axis.name + "=" + join(values, ",");
 }

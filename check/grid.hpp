@@ -19,6 +19,8 @@ struct CellPlan {
   Block block;
   /// Whether it was added to follow a growing constant further.
   bool is_extension = false;
+  /// For each setting, by its text: the true values of its numbers, such as a third for "1/3".
+  std::map<std::string, Definitions> exact;
 };
 
 struct GridChoice {

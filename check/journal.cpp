@@ -51,7 +51,7 @@ template <class Archive>
 void visit(Archive& archive, Estimate& estimate) {
   auto& [value, interval, evidence] = estimate;
   for (double* number : {&value, &interval.lo, &interval.hi}) archive.number(*number);
-  visit(archive, evidence, Evidence::asymptotic);
+  visit(archive, evidence, weakest_evidence);
 }
 
 template <class Archive>
@@ -66,7 +66,7 @@ void visit(Archive& archive, Finding& finding) {
   auto& [verdict, evidence, lhs, rhs, failure, allowed_failure, of_every_draw, margin, tightness,
          tight, cannot_fail, needed_constant, score, trials, alpha_spent, note, error] = finding;
   visit(archive, verdict, Verdict::assumptions_unmet);
-  visit(archive, evidence, Evidence::asymptotic);
+  visit(archive, evidence, weakest_evidence);
   for (Estimate* estimate : {&lhs, &rhs, &margin, &tightness}) visit(archive, *estimate);
   for (auto* estimate : {&failure, &needed_constant}) visit(archive, *estimate);
   for (double* number : {&allowed_failure, &score, &alpha_spent}) archive.number(*number);

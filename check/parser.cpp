@@ -5,7 +5,7 @@
 #include <array>
 #include <cctype>
 
-#include "io/numbers.hpp"
+#include "check/number.hpp"
 #include "io/text.hpp"
 
 namespace genbound {
@@ -29,6 +29,22 @@ const OpInfo* find_operator(std::string_view symbol, Syntax syntax) {
     if (candidate.symbol == symbol && candidate.syntax == syntax) return &candidate;
   }
   return nullptr;
+}
+
+/// A number is what its digits say. It keeps them for printing only if a double would lose some.
+Expr literal(const std::string& spelling, const Place& place) {
+  constexpr std::size_t most_digits = 1000;
+  const Expr exact = spelling.size() > most_digits
+                         ? number(undefined)
+                         : computed_number([=] { return Real::decimal(spelling); }, spelling);
+  if (std::isnan(exact->value))
+    fail_at(place, fmt::format("'{}' is not a number", shorten(spelling, 30)));
+  const bool lossless = fingerprint_of(number(exact->value)) == fingerprint_of(exact);
+  return make({.op = Op::number,
+               .place = place,
+               .value = exact->value,
+               .text = lossless ? "" : spelling,
+               .number = exact->number});
 }
 
 class Parser {
@@ -166,9 +182,7 @@ class Parser {
     }
     advance();
     if (token.kind == Token::Kind::number) {
-      const auto value = parse_number(token.spelling);
-      if (!value) fail_at(place, fmt::format("'{}' is not a number", shorten(token.spelling, 30)));
-      return make({.op = Op::number, .place = place, .value = *value});
+      return literal(token.spelling, place);
     }
     if (token.kind == Token::Kind::name) {
       if (accept("(")) return application(token.spelling, Syntax::call, place);
@@ -187,7 +201,8 @@ class Parser {
       }
       std::vector<std::string> known;
       for (const OpInfo& other : operators()) {
-        if (other.syntax == syntax) known.emplace_back(other.symbol);
+        if (other.syntax == syntax && other.op != Op::log_of_positive)
+          known.emplace_back(other.symbol);
       }
       fail_at(place,
               fmt::format("unknown function '{}'; {}", shorten(name, 60), suggestion(name, known)));

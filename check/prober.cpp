@@ -106,7 +106,9 @@ std::optional<ClaimResult> Prober::run(const Candidate& candidate, const Schedul
   settings_.extends_series = schedule.max_trials > schedule.first_look;
   settings_.work_limit = settings_.enumeration_limit = work;
   try {
-    return std::move(verify({claim_}, settings_).claims[0]);
+    Verification verification = verify({claim_}, settings_);
+    work_ += verification.exact_work;
+    return std::move(verification.claims[0]);
   } catch (const InputError& error) {
     obstacle_ = error.what();
     return std::nullopt;
@@ -138,7 +140,7 @@ Reading Prober::read(const Candidate& candidate, std::uint64_t effort) {
   if (reading.exact && !reading.applies()) return reading;
   evaluations_ += effort == 1 ? 1 : 0;
   counted_ += (effort == 1 ? 1 : 0) - price_of_rejection;
-  work_ += cost * static_cast<double>(reading.exact ? trials / 8 : reading.trials);
+  work_ += cost * static_cast<double>(reading.trials);
   return reading;
 }
 

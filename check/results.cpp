@@ -37,7 +37,7 @@ Evidence ClaimResult::evidence() const {
   // One violated cell suffices, so its best evidence counts. Otherwise every cell is needed.
   const Verdict overall = verdict();
   const bool best = overall == Verdict::violated;
-  Evidence evidence = best ? Evidence::asymptotic : Evidence::exact;
+  Evidence evidence = best ? weakest_evidence : Evidence::exact;
   for (const CellResult& cell : cells) {
     if (cell.finding.verdict != overall) continue;
     evidence = best ? std::min(evidence, cell.finding.evidence)

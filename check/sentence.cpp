@@ -26,7 +26,8 @@ std::string at(const CellResult& cell) {
 }
 
 std::string describe_violation(const Finding& finding) {
-  return finding.needed_constant ? finding.note : describe_sides(finding);
+  if (finding.needed_constant) return finding.note;
+  return describe_sides(finding) + (finding.note.empty() ? "" : " (" + finding.note + ")");
 }
 
 std::string describe_holding(const ClaimResult& result) {

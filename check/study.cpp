@@ -14,7 +14,7 @@ constexpr double most_work_of_a_look = 1e14;
 
 }  // namespace
 
-Scope Study::scope_for(const Claim& claim, const Parameters& setting) {
+Scope Study::scope_for(const Claim& claim, const CellPlan& plan, const Parameters& setting) {
   const Simulator& simulator = *claim.simulator;
   const Parameters all = simulator.complete(simulator.own(setting), settings_.table);
   Scope scope{all, points_[{&simulator, all.text()}]};
@@ -27,6 +27,12 @@ Scope Study::scope_for(const Claim& claim, const Parameters& setting) {
     if (points_.size() > 8) require_memory(memory_in_use(), "holding every cell's simulation");
   }
   for (const auto& [name, value] : setting) scope.values.set(name, value);
+  if (plan.exact.contains(setting.text())) scope.exact = plan.exact.at(setting.text());
+  for (const ParameterSpec& spec : simulator.parameters) {
+    const auto* other = std::get_if<std::string>(&spec.fallback);
+    if (other != nullptr && scope.exact.contains(*other))
+      scope.exact.emplace(spec.name, scope.exact.at(*other));
+  }
   return scope;
 }
 
@@ -39,7 +45,8 @@ std::size_t Study::add(const Claim& claim, const std::vector<CellPlan>& plans,
   for (const CellPlan& plan : plans) {
     try {
       std::vector<Scope> scopes;
-      for (const Parameters& setting : plan.settings) scopes.push_back(scope_for(claim, setting));
+      for (const Parameters& setting : plan.settings)
+        scopes.push_back(scope_for(claim, plan, setting));
       entry.cells.emplace_back(claim, plan, std::move(scopes), constants, options,
                                settings_.table != nullptr);
       // As if the cells to come were like this one, so that the refusal is prompt.
@@ -71,6 +78,12 @@ std::size_t Study::tests() const {
 double Study::cost() const {
   double total = 0;
   for (const auto& [parameters, point] : points_) total += point ? point->simulation->cost() : 0;
+  return total;
+}
+
+double Study::exact_work() const {
+  double total = 0;
+  for (const auto& [parameters, point] : points_) total += point ? point->exact_work : 0;
   return total;
 }
 

@@ -23,6 +23,8 @@ class Study {
   std::size_t tests() const;
   /// The cost of one trial of every cell.
   double cost() const;
+  /// What its exact sums took, in the same units.
+  double exact_work() const;
   /// Tests the shard's cells, by default all, and returns what each look found.
   Journal run(double alpha, const Shard& shard = {});
   /// Ends as `run` would, but takes each look from the journal.
@@ -46,7 +48,7 @@ class Study {
     std::string name;
   };
 
-  Scope scope_for(const Claim& claim, const Parameters& setting);
+  Scope scope_for(const Claim& claim, const CellPlan& plan, const Parameters& setting);
   double work_limit();
   void refuse_endless_cells();
   int last_look(const Cell& cell, double work_limit) const;

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::array<std::string_view, 4> verdict_names = {"holds", "violated", "inconclusive",
                                                            "assumptions-unmet"};
-constexpr std::array<std::string_view, 3> evidence_names = {"exact", "finite-sample", "asymptotic"};
+constexpr std::array<std::string_view, 4> evidence_names = {"exact", "finite-sample", "asymptotic",
+                                                            "sampled"};
 
 }  // namespace
 

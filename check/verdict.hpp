@@ -11,7 +11,9 @@ namespace genbound {
 enum class Verdict { holds, violated, inconclusive, assumptions_unmet };
 
 /// From strongest to weakest. Only the first two are under the run's error budget.
-enum class Evidence { exact, finite_sample, asymptotic };
+enum class Evidence { exact, finite_sample, asymptotic, sampled };
+
+inline constexpr Evidence weakest_evidence = Evidence::sampled;
 
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Evidence evidence);
@@ -40,7 +42,7 @@ struct Finding {
   Estimate margin;
   /// The smaller side over the larger; with no failure seen, only its upper limit.
   Estimate tightness;
-  /// The sides are equal within rounding.
+  /// The sides are equal: exactly, or to far more digits than their terms could set them apart by.
   bool tight = false;
   /// The quantities' ranges alone make it true.
   bool cannot_fail = false;

@@ -120,6 +120,7 @@ Verification lay_out(Study& study, const std::vector<Claim>& claims, const Setti
     }
   }
   run.tests = study.tests();
+  run.exact_work = study.exact_work();
   return run;
 }
 

@@ -9,6 +9,8 @@ struct Verification {
   std::vector<ClaimResult> claims;
   /// M: the tests among which the error budget was divided.
   std::size_t tests = 0;
+  /// What the exact sums took, in the units of `Simulation::cost`.
+  double exact_work = 0;
 };
 
 /// Gives each claim its verdict, all under the one error budget of `settings`.

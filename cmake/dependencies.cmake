@@ -21,3 +21,13 @@ find_library(STB_LIBRARY stb)
 # Debian's CMake package for oneDNN would ask for OpenCL's headers too.
 find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.hpp REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)
+
+# Arb is part of FLINT 3, and a library beside FLINT 2.
+find_path(ARB_INCLUDE_DIR NAMES flint/arb.h arb.h REQUIRED)
+find_library(FLINT_LIBRARY flint REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+set(ARB_LIBRARIES ${FLINT_LIBRARY} ${GMP_LIBRARY})
+if(NOT EXISTS ${ARB_INCLUDE_DIR}/flint/arb.h)
+  find_library(ARB_LIBRARY NAMES flint-arb arb REQUIRED)
+  list(PREPEND ARB_LIBRARIES ${ARB_LIBRARY})
+endif()

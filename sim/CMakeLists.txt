@@ -1,5 +1,5 @@
 genbound_library(sim
-  control.cpp population.cpp random.cpp registry.cpp runner.cpp samples.cpp
+  control.cpp exact.cpp population.cpp random.cpp registry.cpp runner.cpp samples.cpp
   simulation.cpp simulator.cpp summary.cpp
   linear/dense.cpp linear/linear.cpp linear/spectral.cpp linear/tridiagonal.cpp
   online/learners.cpp online/online.cpp online/oracle.cpp online/trial.cpp online/world.cpp

@@ -14,6 +14,10 @@ std::size_t chunk_size(const Simulation& simulation);
 /// Chunks between two reports of progress.
 std::size_t chunks_per_round(const Simulation& simulation);
 
+/// Throws an InputError if a trial lies outside what its simulation declares, since every interval
+/// that rests on a range would then be void.
+void check_ranges(const Simulation& simulation, const Trials& trials);
+
 /// Runs the trials [first, end). `digest(trials)` reduces a chunk on any thread; `merge(digested)`
 /// then takes the chunks in order, so sums do not depend on the thread count and memory does not
 /// grow with the trials. `advance(trials)` hears of each finished round.
@@ -29,6 +33,7 @@ void run_trials(const Simulation& simulation, StreamKey key, std::uint64_t first
       Trials trials(simulation.quantities().size(), first + c * chunk,
                     std::min(chunk, count - c * chunk));
       simulation.run(key, trials);
+      check_ranges(simulation, trials);
       digests[c] = digest(trials);
     });
     for (const auto& digested : digests) merge(digested);

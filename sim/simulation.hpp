@@ -1,20 +1,34 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "io/parameters.hpp"
 #include "sim/random.hpp"
-#include "theory/interval.hpp"
+#include "theory/real.hpp"
 
 namespace genbound {
+
+/// How far a trial's double may lie from the true value. By default it is the decimal that it
+/// prints as.
+struct Rounding {
+  double relative = 0;
+  double absolute = 0;
+  /// If not 0, the true value is a whole number over this, which settles ties.
+  double denominator = 0;
+
+  double error_at(double value) const { return relative * std::abs(value) + absolute; }
+};
 
 /// A number that each trial yields.
 struct Quantity {
   std::string name;
   std::string meaning;
-  /// Proven limits on every trial. Finite ones earn finite-sample evidence.
+  /// Proven limits, which are checked on every trial. Finite ones earn finite-sample evidence.
   Interval range;
   /// Takes only the values 0 and 1.
   bool is_event = false;
@@ -23,7 +37,14 @@ struct Quantity {
   /// A proven limit on its size that is too wide to be worth using, unless tails rule out
   /// Student's interval.
   double loose_limit = infinity;
+  Rounding rounding;
 };
+
+/// A numeric parameter by its name, at the working precision: 0.07 is 7/100, and "1/3" a third.
+using ExactParameters = std::function<Real(std::string_view)>;
+using Formula = std::function<Real(const ExactParameters&)>;
+/// The means that have one, by the quantity's name.
+using ClosedForms = std::map<std::string, Real, std::less<>>;
 
 /// A number that the parameters fix.
 struct Constant {
@@ -33,6 +54,8 @@ struct Constant {
   /// 1 − value, where subtracting would lose it.
   double complement = undefined;
   std::string undefined_because;
+  /// Without it, no verdict can rest on more than nine digits of the value.
+  Formula formula;
 };
 
 /// E[numerator]/E[denominator]; if `of_complements`, (1 − E[numerator])/(1 − E[denominator]).
@@ -64,6 +87,32 @@ class Trials {
 };
 
 /// A request to list a trial's possible outcomes with their probabilities.
+struct Listing {
+  ExactParameters given;
+  /// Only these quantities need be right.
+  std::vector<std::string> needed;
+  /// Outcomes may be left out, if all together they are less likely than 2^−cutoff.
+  double cutoff;
+  /// Refuse if it would take longer than this, in the units of `Simulation::cost`.
+  double work_limit;
+  /// What `receive` takes, in those units.
+  double cost_of_outcome = 0;
+  /// An outcome has a value for each quantity. It must be possible.
+  std::function<void(std::span<const Real> outcome, const Real& probability)> receive;
+
+  bool needs(std::initializer_list<std::string_view> names) const;
+};
+
+struct Listed {
+  /// Whether no possible outcome was left out.
+  bool complete = true;
+  double work = 0;
+  /// Whether each needed quantity is a polynomial in counts, without a kink among the rare
+  /// outcomes.
+  bool smooth = false;
+};
+
+/// As `Listing`, in doubles.
 struct Enumeration {
   /// Only these quantities need be right.
   std::vector<std::string> needed;
@@ -79,6 +128,7 @@ struct Enumeration {
 /// A simulator at one setting of its parameters.
 class Simulation {
  public:
+  Simulation() = default;
   virtual ~Simulation() = default;
 
   const std::vector<Quantity>& quantities() const { return quantities_; }
@@ -94,19 +144,34 @@ class Simulation {
   /// Fills `out`, which starts at a multiple of `group_size`. Called from several threads at once.
   virtual void run(StreamKey key, Trials& out) const = 0;
 
-  /// Closed forms for the quantities' means, NaN where there is none; or empty.
-  virtual std::vector<double> exact_means() const { return {}; }
+  virtual ClosedForms closed_forms(const ExactParameters& /*given*/) const { return {}; }
 
-  /// Answers the request and returns true, or returns false without having called it.
-  virtual bool enumerate(const Enumeration& /*request*/) const { return false; }
+  virtual bool lists_outcomes() const { return false; }
+  /// Answers the request, or returns nothing without having called it.
+  virtual std::optional<Listed> list_outcomes(const Listing& /*request*/) const { return {}; }
+
+  /// The same two in doubles. A simulation may override these instead, but then a verdict cannot
+  /// show an equality. The means are NaN where there is no closed form; or there are none at all.
+  virtual std::vector<double> exact_means() const;
+  virtual bool enumerate(const Enumeration& request) const;
 
  protected:
+  /// For one that has formulas, closed forms or a list of outcomes.
+  explicit Simulation(Parameters given) : given_(std::move(given)) {}
+
+  /// Each parameter as the decimal that it prints as.
+  ExactParameters decimals() const;
+
   void add_quantity(Quantity quantity) { quantities_.push_back(std::move(quantity)); }
   void add_constant(Constant constant) { constants_.push_back(std::move(constant)); }
+  /// Returns its value.
+  double add_constant(std::string name, std::string meaning, Formula formula);
+  void set_rounding(std::initializer_list<std::string_view> names, Rounding rounding);
   void add_ratio(RatioOfMeans ratio) { ratios_.push_back(std::move(ratio)); }
   void mark_undefined(std::initializer_list<std::string_view> names, const std::string& reason);
 
  private:
+  Parameters given_;
   std::vector<Quantity> quantities_;
   std::vector<Constant> constants_;
   std::vector<RatioOfMeans> ratios_;
@@ -115,7 +180,12 @@ class Simulation {
 /// A simulation whose trial yields a plain struct of doubles.
 template <class Outcome>
 class SimulationOf : public Simulation {
+ public:
+  SimulationOf() = default;
+
  protected:
+  explicit SimulationOf(Parameters given) : Simulation(std::move(given)) {}
+
   void define(double Outcome::*field, Quantity quantity) {
     fields_.push_back(field);
     add_quantity(std::move(quantity));

@@ -1,5 +1,10 @@
 genbound_library(theory
-  binomial.cpp bootstrap.cpp confidence.cpp correlation.cpp eigenvalues.cpp grid_scores.cpp
-  interval.cpp monitor.cpp planner.cpp ref_complexity.cpp)
-target_link_libraries(genbound_theory PRIVATE Boost::headers Eigen3::Eigen)
+  binomial.cpp bootstrap.cpp confidence.cpp correlation.cpp count_laws.cpp eigenvalues.cpp
+  grid_scores.cpp interval.cpp monitor.cpp planner.cpp ref_complexity.cpp
+  real.cpp real_functions.cpp)
+target_link_libraries(genbound_theory PRIVATE Boost::headers Eigen3::Eigen ${ARB_LIBRARIES})
+target_include_directories(genbound_theory SYSTEM PRIVATE ${ARB_INCLUDE_DIR})
 target_compile_definitions(genbound_theory PRIVATE EIGEN_DONT_PARALLELIZE)
+# FLINT defines macros such as ulong. The intervals' rounding needs each operation as it is written.
+set_source_files_properties(real.cpp real_functions.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(interval.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -77,9 +77,12 @@ Problem make_problem(const Parameters& given, const Population* table, bool iter
 class Linear : public SimulationOf<Outcome> {
  public:
   Linear(const Parameters& given, const Population* table)
-      : iterate_(given.choice("iterate") == "on"), p_(make_problem(given, table, iterate_)) {
+      : SimulationOf(given),
+        iterate_(given.choice("iterate") == "on"),
+        p_(make_problem(given, table, iterate_)) {
     define_quantities();
     define_constants();
+    define_rounding();
   }
 
   double cost() const override {
@@ -170,18 +173,60 @@ class Linear : public SimulationOf<Outcome> {
     return total;
   }
 
+  /// A table's constants are measured, and the synthetic law's have formulas.
   void define_constants() {
+    using Given = const ExactParameters&;
+    const auto define_constant = [&](const char* name, const char* meaning, double measured,
+                                     const Formula& formula) {
+      if (p_.table) {
+        add_constant({name, meaning, measured});
+      } else {
+        add_constant(name, meaning, formula);
+      }
+    };
+    const auto tail = [](Given g) { return g("tail") / (g("d") - g("spikes")); };
+    const auto norm = [=](Given g) { return real::max(g("spike"), tail(g)); };
+    const auto trace = [](Given g) { return g("spikes") * g("spike") + g("tail"); };
     const Ranks ranks = effective_ranks(p_);
     add_constant({"k_star", "the least k whose effective rank r_k is at least 2n", ranks.k_star});
-    add_constant({"r0", "the effective rank tr Σ/‖Σ‖", ranks.trace / ranks.norm});
-    add_constant({"cov_norm", "‖Σ‖", ranks.norm});
-    add_constant({"cov_trace", "tr Σ", ranks.trace});
-    add_constant({"lambda_tail", "the variance outside the spikes",
-                  p_.table ? undefined : p_.lambda_tail, undefined,
-                  p_.table ? "a table's spectrum has no flat tail" : ""});
-    add_constant({"optimum_norm", "‖θ*‖", std::sqrt(squared_signal([](double) { return 1; }))});
-    add_constant({"excess_zero", "the excess risk of θ = 0",
-                  squared_signal([](double variance) { return variance; })});
+    define_constant("r0", "the effective rank tr Σ/‖Σ‖", ranks.trace / ranks.norm,
+                    [=](Given g) { return trace(g) / norm(g); });
+    define_constant("cov_norm", "‖Σ‖", ranks.norm, norm);
+    define_constant("cov_trace", "tr Σ", ranks.trace, trace);
+    const char* outside = "the variance outside the spikes";
+    if (p_.table) {
+      add_constant(
+          {"lambda_tail", outside, undefined, undefined, "a table's spectrum has no flat tail"});
+    } else {
+      add_constant("lambda_tail", outside, tail);
+    }
+    define_constant("optimum_norm", "‖θ*‖", std::sqrt(squared_signal([](double) { return 1; })),
+                    [](Given g) { return real::abs(g("signal")); });
+    define_constant("excess_zero", "the excess risk of θ = 0", signal_loss(),
+                    [](Given g) { return g("spike") * real::pow(g("signal"), 2); });
+  }
+
+  double signal_loss() const {
+    return squared_signal([](double variance) { return variance; });
+  }
+
+  /// Sums and differences are off by a small part of what they start from.
+  void define_rounding() {
+    constexpr double part = 1e-12;
+    const auto in_units = [&](std::initializer_list<std::string_view> names, double unit) {
+      set_rounding(names, {part, part * unit});
+    };
+    const double noise = p_.noise * p_.noise;
+    in_units({"excess", "train_loss", "test_loss", "gap", "excess_drawn", "gd_excess"},
+             signal_loss() + noise);
+    in_units({"excess_sig", "gd_excess_sig"}, signal_loss());
+    in_units({"excess_noi", "train_noi", "excess_noi_drawn", "train_noi_drawn", "gd_excess_noi",
+              "gd_train_noi"},
+             noise);
+    in_units({"fit_sig", "fit_noi", "fit_noi_drawn", "ref_alpha", "ref_beta", "ref_beta_limit",
+              "filter_sq", "head", "gd_error"},
+             1);
+    in_units({"mu_min", "mu_max"}, effective_ranks(p_).trace);
   }
 
   bool iterate_;

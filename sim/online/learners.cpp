@@ -13,7 +13,7 @@ namespace {
 using Scratch = std::vector<std::int32_t>;
 
 Learner fixed_learner(const World& world) {
-  return {0, static_cast<double>(world.cells), [&world](const Counts&, Labels& model, Scratch&) {
+  return {{1}, static_cast<double>(world.cells), [&world](const Counts&, Labels& model, Scratch&) {
             const auto cells = static_cast<std::uint32_t>(world.cells);
             for (std::size_t x = 0; x < cells; ++x) {
               model[x] = static_cast<std::int32_t>(world.slot_of_row[x] / cells);
@@ -25,7 +25,8 @@ Learner fixed_learner(const World& world) {
 Learner table_learner(const World& world) {
   const std::size_t cells = world.cells;
   const std::size_t classes = world.classes;
-  return {static_cast<double>(cells) * std::log(classes), static_cast<double>(cells * classes) / 10,
+  return {{static_cast<double>(classes), static_cast<double>(cells)},
+          static_cast<double>(cells * classes) / 10,
           [cells, classes](const Counts& sample, Labels& model, Scratch& best) {
             best.assign(sample.data(), sample.data() + cells);
             std::fill(model.begin(), model.end(), 0);
@@ -45,7 +46,8 @@ Learner table_learner(const World& world) {
 /// 1[x ≥ θ], with the smallest θ in 0..K that makes the fewest errors.
 Learner threshold_learner(const World& world) {
   const std::size_t cells = world.cells;
-  return {std::log(cells + 1), static_cast<double>(cells),
+  return {{static_cast<double>(cells + 1)},
+          static_cast<double>(cells),
           [cells](const Counts& sample, Labels& model, Scratch&) {
             std::int64_t errors = 0;  // beyond those of θ = 0
             std::int64_t fewest = 0;
@@ -122,7 +124,8 @@ Learner stump_learner(const Classification& table) {
     hypotheses += static_cast<double>(axis.cuts.size()) * classes * (classes - 1);
   }
   const double cost = 2 * classes * static_cast<double>(table.cells * axes.size());
-  return {std::log(hypotheses), cost,
+  return {{hypotheses},
+          cost,
           [axes = std::move(axes), count = table.classes](const Counts& sample, Labels& model,
                                                           Scratch& scratch) {
             fit_stump(axes, count, sample, model, scratch);

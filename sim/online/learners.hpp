@@ -12,7 +12,11 @@ using Labels = std::vector<std::int32_t>;
 
 /// Empirical risk minimisation under 0-1 loss, over a class fixed beforehand.
 struct Learner {
-  double log_hypotheses;
+  /// The class has base^exponent members.
+  struct {
+    double base;
+    double exponent = 1;
+  } hypotheses;
   /// Rough nanoseconds for a fit.
   double cost;
   /// `scratch` belongs to the calling thread.

@@ -1,10 +1,10 @@
 // The `online` simulator: its parameters, quantities and constants.
 
+#include <numeric>
+
 #include "io/error.hpp"
-#include "sim/online/trial.hpp"
+#include "sim/online/oracle.hpp"
 #include "sim/simulator.hpp"
-#include "theory/hoeffding.hpp"
-#include "theory/tolerance.hpp"
 
 namespace genbound {
 namespace online {
@@ -23,11 +23,45 @@ Sizes sizes_of(const Parameters& given) {
   return {given.count("n"), static_cast<std::size_t>(added), given.count("holdout")};
 }
 
+/// u_k = 2 exp(−2kε²) bounds the chance that a mean of k losses is off by ε.
+Real tail(const Real& k, const ExactParameters& given) {
+  return 2 * real::exp(-2 * k * real::pow(given("epsilon"), 2));
+}
+
+Real new_size(const ExactParameters& given) {
+  return given("n") + given("steps") * given("batch");
+}
+
+/// The corollaries print δ in both roots.
+Real slack_corollary(const ExactParameters& given) {
+  const Real half_log = real::log(2 / given("delta")) / 2;
+  return real::sqrt(half_log / given("n")) + real::sqrt(half_log / new_size(given));
+}
+
+Real slack_holdout(const ExactParameters& given) {
+  return real::sqrt(2 * real::log(1 / given("delta")) / given("holdout"));
+}
+
+/// The least common multiple of two denominators; 0 if either is, or if it is too large to use.
+double common_denominator(double a, double b) {
+  if (!(a * b > 0 && std::max(a, b) < 1e15)) return 0;
+  return a / static_cast<double>(std::gcd(std::llround(a), std::llround(b))) * b;
+}
+
+/// The power of ten that makes x a whole number, or 0.
+double decimal_denominator(double x) {
+  for (std::int64_t power = 1; power <= 1'000'000'000'000; power *= 10) {
+    const auto scale = static_cast<double>(power);
+    if (std::round(x * scale) / scale == x) return scale;
+  }
+  return 0;
+}
+
 class Online : public SimulationOf<Outcome> {
  public:
   Online(const Parameters& given, const Classification* table)
-      : name_(given.choice("learner")),
-
+      : SimulationOf(given),
+        name_(given.choice("learner")),
         sizes_(sizes_of(given)),
         epsilon_(given.number("epsilon")),
         world_(table == nullptr ? World::synthetic(given.count("cells"), given.count("classes"),
@@ -39,7 +73,8 @@ class Online : public SimulationOf<Outcome> {
       fail<NotApplicable>("the least-squares learner needs 2 classes, not {}", world_.classes);
     }
     define_quantities();
-    define_constants(given.number("delta"), given.number("delta2"));
+    define_rounding();
+    define_constants();
   }
 
   double cost() const override {
@@ -64,29 +99,71 @@ class Online : public SimulationOf<Outcome> {
     }
   }
 
-  bool enumerate(const Enumeration& request) const override {
-    if (!world_.is_synthetic) return false;
-    constexpr std::size_t batch = 500;
-    Trials outcomes(quantities().size(), 0, batch);
-    std::vector<double> probabilities;
-    const auto visit = [&](const Risks& old_model, const Risks& new_model, double probability) {
-      store(outcome_of({old_model, new_model, 0}), outcomes, probabilities.size());
-      probabilities.push_back(probability);
-      if (probabilities.size() < batch) return;
-      request.receive(outcomes, probabilities);
-      probabilities.clear();
-    };
-    if (!enumerate_risks(name_, world_, static_cast<std::int64_t>(sizes_.n),
-                         static_cast<std::int64_t>(sizes_.added), request, visit)) {
-      return false;
+  ClosedForms closed_forms(const ExactParameters& given) const override {
+    if (name_ != "fixed") return {};
+    const Real noise = given("noise");
+    return {{"risk_old", noise}, {"risk_new", noise}, {"emp_old", noise}, {"emp_new", noise}};
+  }
+
+  bool lists_outcomes() const override { return true; }
+
+  std::optional<Listed> list_outcomes(const Listing& request) const override {
+    if (!world_.is_synthetic) return {};
+    std::vector<std::pair<std::size_t, ExactQuantity>> wanted;
+    for (auto& [name, quantity] : exact_quantities(request.given)) {
+      if (request.needs({name})) wanted.emplace_back(column_of(name), std::move(quantity));
     }
-    request.receive(outcomes, probabilities);
-    return true;
+    std::vector<Real> outcome(quantities().size());
+    const auto visit = [&](const ExactRisks& a, const ExactRisks& b, const Real& probability) {
+      for (const auto& [column, quantity] : wanted) outcome[column] = quantity(a, b);
+      request.receive(outcome, probability);
+    };
+    auto listed = list_risks(name_, world_, sizes_, request, visit);
+    if (listed) {
+      listed->smooth =
+          (name_ == "fixed" || world_.noise == 0) &&
+          !request.needs({"gap", "p_old", "p_new", "p_joint", "p_theorem", "p_corollary"});
+    }
+    return listed;
   }
 
  private:
+  /// Of the old model's risks and the new one's.
+  using ExactQuantity = std::function<Real(const ExactRisks&, const ExactRisks&)>;
+
+  /// As `outcome_of`, where the two models agree on the holdout.
+  static std::map<std::string_view, ExactQuantity> exact_quantities(const ExactParameters& given) {
+    using R = const ExactRisks&;
+    const Real epsilon = given("epsilon");
+    const auto under = [](const Real& a, const Real& b) {
+      return real::truth(order(a, b), {.below = true});
+    };
+    const auto close = [=](R r) { return under(real::abs(r.risk - r.empirical), epsilon); };
+    const auto gap = [](R a, R b) {
+      return real::abs(a.risk - b.risk) - real::abs(a.empirical - b.empirical);
+    };
+    const auto gap_under = [=](const Real& slack) {
+      return [=](R a, R b) { return under(gap(a, b), slack); };
+    };
+    return {{"risk_old", [](R a, R) { return a.risk; }},
+            {"risk_new", [](R, R b) { return b.risk; }},
+            {"clean_old", [](R a, R) { return a.clean; }},
+            {"clean_new", [](R, R b) { return b.clean; }},
+            {"emp_old", [](R a, R) { return a.empirical; }},
+            {"emp_new", [](R, R b) { return b.empirical; }},
+            {"gap", gap},
+            {"holdout_gain", [](R, R) { return Real(0); }},
+            {"p_old", [=](R a, R) { return close(a); }},
+            {"p_new", [=](R, R b) { return close(b); }},
+            {"p_joint", [=](R a, R b) { return close(a) * close(b); }},
+            {"p_theorem", gap_under(2 * epsilon)},
+            {"p_corollary", gap_under(slack_corollary(given))},
+            {"p_holdout", [](R, R) { return Real(1); }}};
+  }
+
   Outcome outcome_of(const Comparison& c) const {
-    const auto under = [](double a, double b) { return clearly_less(a, b) ? 1.0 : 0.0; };
+    // Risks lie on lattices, so true ties are common, and must not be decided by rounding.
+    const auto under = [this](double a, double b) { return a < b - rounding_ ? 1.0 : 0.0; };
     const double change = std::abs(c.old_model.risk - c.new_model.risk);
     Outcome o{.risk_old = c.old_model.risk,
               .risk_new = c.new_model.risk,
@@ -124,39 +201,54 @@ class Online : public SimulationOf<Outcome> {
            {"p_holdout", "|risk_old − risk_new| − |D| < slack_holdout", unit, true});
   }
 
-  void define_constants(double delta, double delta2) {
+  /// Under 0-1 loss each risk is a fraction with a known denominator. Squared losses are long sums.
+  void define_rounding() {
+    rounding_ = 0x1p-48 + (learner_ ? 0 : 0x1p-52 * static_cast<double>(world_.cells));
+    const auto lattice = [&](std::initializer_list<std::string_view> names, double denominator) {
+      set_rounding(names, {.absolute = rounding_, .denominator = learner_ ? denominator : 0});
+    };
     const auto n = static_cast<double>(sizes_.n);
     const auto m = static_cast<double>(sizes_.n + sizes_.added);
-    const double u_n = std::exp(hoeffding::log_tail(n, epsilon_));
-    const double u_m = std::exp(hoeffding::log_tail(m, epsilon_));
-    double log_hypotheses = infinity;
-    if (learner_) log_hypotheses = learner_->log_hypotheses;
-    const double any_hypothesis =
-        std::min(1.0, std::exp(log_hypotheses + hoeffding::log_tail(n, epsilon_)));
-    // The corollaries print δ in both roots.
-    slack_corollary_ = hoeffding::deviation(n, delta) + hoeffding::deviation(m, delta);
-    slack_holdout_ = hoeffding::paired_deviation(static_cast<double>(sizes_.holdout), delta);
+    const double of_risk =
+        world_.rows() * decimal_denominator(world_.noise) * static_cast<double>(world_.classes - 1);
+    lattice({"risk_old", "risk_new"}, of_risk);
+    lattice({"clean_old", "clean_new"}, world_.rows());
+    lattice({"emp_old"}, n);
+    lattice({"emp_new"}, m);
+    lattice({"gap"}, common_denominator(of_risk, common_denominator(n, m)));
+    lattice({"holdout_gain"}, static_cast<double>(sizes_.holdout));
+  }
 
-    const auto neither = [&](std::string name, std::string meaning, double u, double v) {
-      add_constant({std::move(name), std::move(meaning), (1 - u) * (1 - v), u + v - u * v});
+  void define_constants() {
+    using Given = const ExactParameters&;
+    const auto log_hypotheses = [this](Given) {
+      if (!learner_) return Real::decimal(infinity);
+      return Real::decimal(learner_->hypotheses.exponent) *
+             real::log(Real::decimal(learner_->hypotheses.base));
     };
-    neither("rhs_theorem1", "(1 − u_n)(1 − u_m), with u_k = 2 exp(−2kε²)", u_n, u_m);
-    neither("rhs_theorem2", "(1 − u_m)²", u_m, u_m);
-    neither("rhs_corollary", "(1 − δ)(1 − δ′)", delta, delta2);
-    neither("rhs_finite", "max(0, 1 − |H|·u_n)", any_hypothesis, 0);
-    add_constant({"slack_corollary", "√(ln(2/δ)/2n) + √(ln(2/δ)/2m)", slack_corollary_});
-    add_constant({"slack_holdout", "√(2 ln(1/δ)/holdout)", slack_holdout_});
-    add_constant({"m", "n + steps·batch, the new model's training points", m});
-    add_constant({"log_hypotheses", "ln |H|", log_hypotheses});
+    add_constant("rhs_theorem1", "(1 − u_n)(1 − u_m), with u_k = 2 exp(−2kε²)",
+                 [](Given g) { return (1 - tail(g("n"), g)) * (1 - tail(new_size(g), g)); });
+    add_constant("rhs_theorem2", "(1 − u_m)²",
+                 [](Given g) { return real::pow(1 - tail(new_size(g), g), 2); });
+    add_constant("rhs_corollary", "(1 − δ)(1 − δ′)",
+                 [](Given g) { return (1 - g("delta")) * (1 - g("delta2")); });
+    add_constant("rhs_finite", "max(0, 1 − |H|·u_n)", [=](Given g) {
+      return real::max(0, 1 - real::exp(log_hypotheses(g)) * tail(g("n"), g));
+    });
+    slack_corollary_ =
+        add_constant("slack_corollary", "√(ln(2/δ)/2n) + √(ln(2/δ)/2m)", slack_corollary);
+    slack_holdout_ = add_constant("slack_holdout", "√(2 ln(1/δ)/holdout)", slack_holdout);
+    add_constant("m", "n + steps·batch, the new model's training points", new_size);
+    add_constant("log_hypotheses", "ln |H|", log_hypotheses);
   }
 
   std::string name_;
-
   Sizes sizes_;
   double epsilon_;
   World world_;
   /// Empty for least squares, which is no classifier.
   std::optional<Learner> learner_;
+  double rounding_ = 0;
   double slack_corollary_ = 0;
   double slack_holdout_ = 0;
 };

@@ -1,9 +1,18 @@
 #pragma once
 
 #include "sim/online/learners.hpp"
-#include "sim/online/oracle.hpp"
+#include "sim/online/world.hpp"
 
 namespace genbound::online {
+
+/// A model's true risk, its risk against the clean labels, and its training risk.
+template <class Number>
+struct RisksOf {
+  Number risk;
+  Number clean;
+  Number empirical;
+};
+using Risks = RisksOf<double>;
 
 /// The old model trains on n points, the new one on those and `added` more.
 struct Sizes {

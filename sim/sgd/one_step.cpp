@@ -2,7 +2,7 @@
 // point has x = radius; `positive` of the n labels are +noise and the others −noise.
 
 #include "io/error.hpp"
-#include "sim/sgd/loss.hpp"
+#include "sim/sgd/problem.hpp"
 #include "sim/simulator.hpp"
 
 namespace genbound {
@@ -12,29 +12,56 @@ struct StepOutcome {
   double full_grad_next;
 };
 
+/// The step, from the exact parameters.
+class Step {
+ public:
+  Step(const sgd::Loss& loss, const ExactParameters& given)
+      : loss_(loss), given_(given), share_(given("positive") / given("n")) {}
+
+  /// The share of the points whose label has this sign.
+  Real share(int sign) const { return sign > 0 ? share_ : 1 - share_; }
+
+  Real gradient(const Real& theta, int sign) const {
+    const Real x = given_("radius");
+    return x * sgd::exact_slope(loss_, x * theta - sign * given_("noise"), given_);
+  }
+  Real full_grad(const Real& theta) const {
+    return real::pow(share(1) * gradient(theta, 1) + share(-1) * gradient(theta, -1), 2);
+  }
+  Real grad(const Real& theta) const {
+    return share(1) * real::pow(gradient(theta, 1), 2) +
+           share(-1) * real::pow(gradient(theta, -1), 2);
+  }
+  Real full_grad_after(int sign) const {
+    return full_grad(given_("theta") - given_("eta") * gradient(given_("theta"), sign));
+  }
+
+ private:
+  const sgd::Loss& loss_;
+  const ExactParameters& given_;
+  Real share_;
+};
+
 class OneStep : public SimulationOf<StepOutcome> {
  public:
-  explicit OneStep(const Parameters& given) : share_(given.number("positive") / given.number("n")) {
+  explicit OneStep(const Parameters& given)
+      : SimulationOf(given),
+        loss_(sgd::loss_named(given.choice("loss"), given.number("huber"))),
+        share_(given.number("positive") / given.number("n")) {
     if (share_ > 1) fail("positive is {}, more than n", given.number("positive"));
-    const sgd::Loss loss = sgd::loss_named(given.choice("loss"), given.number("huber"));
-    const double x = given.number("radius");
-    const double s = given.number("noise");
-    const double theta = given.number("theta");
-    const auto gradient = [&](double at, double y) {
-      return x * std::visit([&](auto phi) { return phi.slope(x * at - y); }, loss);
-    };
-    const auto average = [&](auto f) { return share_ * f(s) + (1 - share_) * f(-s); };
-    const auto full_grad = [&](double at) {
-      return std::pow(average([&](double y) { return gradient(at, y); }), 2);
-    };
-    after_positive_ = {full_grad(theta - given.number("eta") * gradient(theta, s))};
-    after_negative_ = {full_grad(theta - given.number("eta") * gradient(theta, -s))};
+    const ExactParameters exact = decimals();
+    after_positive_ = {Step(loss_, exact).full_grad_after(1).value()};
+    after_negative_ = {Step(loss_, exact).full_grad_after(-1).value()};
 
+    using Given = const ExactParameters&;
     define(&StepOutcome::full_grad_next, {"full_grad_next", "‖∇Lₙ‖² after the step", non_negative});
-    add_constant({"full_grad", "‖∇Lₙ‖² before it", full_grad(theta)});
-    add_constant({"grad", "G = mean ‖∇ℓ‖² before it",
-                  average([&](double y) { return std::pow(gradient(theta, y), 2); })});
-    add_constant({"M", "the smoothness of the loss in θ", x * x});
+    set_rounding({"full_grad_next"}, {.relative = 0x1p-52});
+    add_constant("full_grad", "‖∇Lₙ‖² before it",
+                 [this](Given g) { return Step(loss_, g).full_grad(g("theta")); });
+    add_constant("grad", "G = mean ‖∇ℓ‖² before it",
+                 [this](Given g) { return Step(loss_, g).grad(g("theta")); });
+    add_constant("M", "the smoothness of the loss in θ",
+                 [](Given g) { return real::pow(g("radius"), 2); });
     add_constant({"convex", "1 if it is convex", given.choice("loss") == "cosine" ? 0.0 : 1.0});
   }
 
@@ -47,15 +74,19 @@ class OneStep : public SimulationOf<StepOutcome> {
     }
   }
 
-  bool enumerate(const Enumeration& request) const override {
-    Trials outcomes(quantities().size(), 0, 2);
-    store(after_positive_, outcomes, 0);
-    store(after_negative_, outcomes, 1);
-    request.receive(outcomes, std::array{share_, 1 - share_});
-    return true;
+  bool lists_outcomes() const override { return true; }
+
+  std::optional<Listed> list_outcomes(const Listing& request) const override {
+    const Step step(loss_, request.given);
+    for (const int sign : {1, -1}) {
+      if (!step.share(sign).is_zero())
+        request.receive(std::array{step.full_grad_after(sign)}, step.share(sign));
+    }
+    return Listed{.work = 2 * request.cost_of_outcome};
   }
 
  private:
+  sgd::Loss loss_;
   double share_;
   StepOutcome after_positive_{};
   StepOutcome after_negative_{};

@@ -5,72 +5,92 @@
 namespace genbound::sgd {
 namespace {
 
-constexpr std::size_t longest_recurrence = 10'000'000;
-
-Outcome squared_on_a_line(const Problem& p) {
-  const auto n = static_cast<double>(p.n);
-  const double m = p.radius * p.radius;
-  const double s2 = p.noise * p.noise;
-  const double a = p.eta * m;
-  const double diffusion = m * p.sigma * p.sigma / 2;
-  const double signal = m * p.optimum[0] * p.optimum[0];
-
-  Outcome o;
-  double left = 1;     // ρ^j, with ρ = 1 − a
-  double learnt = 0;   // 1 − ρ^j
-  double history = 0;  // g = (1 − ρ^2j)/(1 − ρ²)
-  o.grad_sum = 0;
-  for (std::size_t j = 0;; ++j) {
-    o.gap_noi = learnt * s2 / n;
-    o.excess_noi =
-        (learnt * learnt * s2 / n + history * (a * a * s2 * (1 - 1 / n) + diffusion)) / 2;
-    o.grad_last = m * (2 * o.excess_noi - 2 * o.gap_noi + s2);
-    if (j == p.steps) break;
-    o.grad_sum += o.grad_last;
-    learnt += a * left;
-    left = std::abs(left) < 1e-150 ? 0 : left * (1 - a);
-    history = 1 + (1 - a) * (1 - a) * history;
-  }
-  o.var_last = o.var_max = m * s2 * (1 - 1 / n);
-  o.var_sum = static_cast<double>(p.steps) * o.var_last;
-  o.drop_noi = o.gap_noi - o.excess_noi;
-  o.excess_sig = (signal * left * left + history * diffusion) / 2;
-  o.excess = o.excess_noi + signal * left * left / 2;
-  o.gap = o.gap_noi;
-  o.test_loss = s2 / 2 + o.excess;
-  o.train_loss = o.test_loss - o.gap;
-  o.fit_noi = o.drop_noi / (s2 / 2);
-  o.fit_sig = 1 - o.excess_sig / (signal / 2);
-  if (p.steps == 1) o.loss_sq_sum = s2 * s2 / 4;
-  return o;
+/// Σ_{j<t} x^j and Σ_{j<t} Σ_{i<j} x^i.
+std::pair<Real, Real> geometric_sums(const Real& x, const Real& t) {
+  const Real rest = 1 - x;
+  if (rest.is_zero()) return {t, t * (t - 1) / 2};
+  const Real sum = (1 - real::pow(x, t)) / rest;
+  return {sum, (t - sum) / rest};
 }
 
-Outcome one_cosine_step(const Problem& p) {
-  const auto n = static_cast<double>(p.n);
-  const double m = p.radius * p.radius;
-  const double s = p.noise;
-  const double a = p.eta * m * std::sin(s);
-  const double blur = -std::expm1(-m * p.sigma * p.sigma / 4);
+ClosedForms squared_on_a_line(const ExactParameters& given, const Real& sigma) {
+  const Real n = given("n");
+  const Real t = given("steps");
+  const Real m = real::pow(given("radius"), 2);
+  const Real s2 = real::pow(given("noise"), 2);
+  const Real a = given("eta") * m;
+  const Real diffusion = m * sigma * sigma / 2;
+  const Real signal = m * real::pow(given("signal"), 2);
 
-  Outcome o;
-  o.excess_noi = std::cos(s) * (blur + (1 - blur) * Cosine::value(a));
-  o.gap_noi = (1 - blur) * std::sin(s) * std::sin(a) / n;
-  o.drop_noi = o.gap_noi - o.excess_noi;
-  o.fit_noi = o.drop_noi / Cosine::value(s);
-  o.grad_sum = m * std::pow(std::sin(s), 2);
-  o.var_sum = o.var_max = o.grad_sum * (1 - 1 / n);
-  o.loss_sq_sum = std::pow(Cosine::value(s), 2);
-  return o;
+  const Real left = real::pow(1 - a, t);  // ρ^t
+  const auto [g, sum_of_g] = geometric_sums(real::pow(1 - a, 2), t);
+  const Real variance = m * s2 * (1 - 1 / n);
+  const Real spread = a * a * s2 * (1 - 1 / n) + diffusion;
+  const Real gap = (1 - left) * s2 / n;
+  const Real excess_noi = ((1 - left) * gap + g * spread) / 2;
+  const Real excess_sig = (signal * left * left + g * diffusion) / 2;
+  const Real excess = excess_noi + signal * left * left / 2;
+
+  ClosedForms means{{"gap", gap},
+                    {"gap_noi", gap},
+                    {"excess", excess},
+                    {"excess_sig", excess_sig},
+                    {"excess_noi", excess_noi},
+                    {"test_loss", s2 / 2 + excess},
+                    {"train_loss", s2 / 2 + excess - gap},
+                    {"drop_noi", gap - excess_noi},
+                    {"fit_noi", (gap - excess_noi) / (s2 / 2)},
+                    {"fit_sig", 1 - excess_sig / (signal / 2)},
+                    {"grad_last", m * (2 * excess_noi - 2 * gap + s2)},
+                    {"grad_sum", t * variance + m * (g * s2 / n + sum_of_g * spread)},
+                    {"var_last", variance},
+                    {"var_max", variance},
+                    {"var_sum", t * variance}};
+  if (t.value() == 1) means["loss_sq_sum"] = s2 * s2 / 4;
+  return means;
+}
+
+ClosedForms one_cosine_step(const ExactParameters& given, const Real& sigma) {
+  using real::cos, real::sin;
+  const Real n = given("n");
+  const Real m = real::pow(given("radius"), 2);
+  const Real s = given("noise");
+  const Real a = given("eta") * m * sin(s);
+  const Real b = real::exp(-m * sigma * sigma / 4);
+
+  const Real excess = cos(s) * (1 - b * cos(a));
+  const Real gap = b * sin(s) * sin(a) / n;
+  const Real gradient = m * real::pow(sin(s), 2);
+  return {{"excess_noi", excess},
+          {"gap_noi", gap},
+          {"drop_noi", gap - excess},
+          {"fit_noi", (gap - excess) / (1 - cos(s))},
+          {"grad_sum", gradient},
+          {"var_sum", gradient * (1 - 1 / n)},
+          {"var_max", gradient * (1 - 1 / n)},
+          {"loss_sq_sum", real::pow(1 - cos(s), 2)}};
 }
 
 }  // namespace
 
-Outcome exact_means(const Problem& p) {
+ClosedForms closed_forms(const Problem& p, const ExactParameters& given) {
   if (p.table || p.d != 1) return {};
-  if (std::holds_alternative<Squared>(p.loss) && p.steps <= longest_recurrence) {
-    return squared_on_a_line(p);
-  }
-  return std::holds_alternative<Cosine>(p.loss) && p.steps == 1 ? one_cosine_step(p) : Outcome{};
+  const Real sigma = p.sigma > 0 ? given("sigma") : 0;
+  if (std::holds_alternative<Squared>(p.loss)) return squared_on_a_line(given, sigma);
+  if (std::holds_alternative<Cosine>(p.loss) && p.steps == 1) return one_cosine_step(given, sigma);
+  return {};
+}
+
+Real exact_loss(const Loss& loss, const Real& r, const ExactParameters& given) {
+  if (std::holds_alternative<Cosine>(loss)) return 1 - real::cos(r);
+  const Real slope = exact_slope(loss, r, given);
+  return slope * (r - slope / 2);
+}
+
+Real exact_slope(const Loss& loss, const Real& r, const ExactParameters& given) {
+  if (std::holds_alternative<Cosine>(loss)) return real::sin(r);
+  if (std::holds_alternative<Squared>(loss)) return r;
+  return real::min(real::max(r, -given("huber")), given("huber"));
 }
 
 }  // namespace genbound::sgd

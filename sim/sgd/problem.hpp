@@ -5,7 +5,7 @@
 #include "sim/population.hpp"
 #include "sim/random.hpp"
 #include "sim/sgd/loss.hpp"
-#include "theory/interval.hpp"
+#include "sim/simulation.hpp"
 
 namespace genbound::sgd {
 
@@ -105,7 +105,10 @@ Outcome score(const Problem& problem, double optimal_risk, const Trajectory& tra
               Draws& draws);
 
 /// Closed forms: squared loss with d = 1, and cosine loss with d = t = 1.
-Outcome exact_means(const Problem& problem);
+ClosedForms closed_forms(const Problem& problem, const ExactParameters& given);
+/// φ(r) and φ′(r).
+Real exact_loss(const Loss& loss, const Real& r, const ExactParameters& given);
+Real exact_slope(const Loss& loss, const Real& r, const ExactParameters& given);
 
 /// A way to run trials: for each row < count it calls `finish(row, trajectory, draws)`.
 struct Kernel {

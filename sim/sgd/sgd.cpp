@@ -39,10 +39,16 @@ Kernel cheaper_kernel(const Problem& p, bool has_table) {
   return gram_applies && gram.cost < direct.cost ? gram : direct;
 }
 
+/// Holds the true value of a number that took a few operations on doubles.
+Interval computed(double x) {
+  return std::isinf(x) ? Interval::point(x) : Interval::around(x, 1e-14 * x);
+}
+
 class Sgd : public SimulationOf<Outcome> {
  public:
   Sgd(const Parameters& given, const Population* table)
-      : p_{.loss = loss_named(given.choice("loss"), given.number("huber")),
+      : SimulationOf(given),
+        p_{.loss = loss_named(given.choice("loss"), given.number("huber")),
            .n = given.count("n"),
            .d = given.count("d"),
            .steps = given.count("steps"),
@@ -82,41 +88,76 @@ class Sgd : public SimulationOf<Outcome> {
                 });
   }
 
-  std::vector<double> exact_means() const override { return as_row(sgd::exact_means(p_)); }
+  ClosedForms closed_forms(const ExactParameters& given) const override {
+    return sgd::closed_forms(p_, given);
+  }
 
  private:
   double largest_noise_loss() const {
     double largest = phi(p_.loss, p_.noise);
-    if (!p_.table) return largest;
     for (const double residual : p_.table->residuals)
       largest = std::max(largest, phi(p_.loss, residual));
     return largest;
   }
 
   double excess_of_zero() const {
-    // With θ* along e₁, one fresh point gives Huber's excess exactly.
-    Draws draws({}, 0);
-    Problem one_point = p_;
-    one_point.test_points = 1;
-    return excess_risks(one_point, {p_.optimum, p_.optimum, p_.optimum}, draws)[on_data];
+    Draws unused({}, 0);
+    return excess_risks(p_, {p_.optimum, p_.optimum, p_.optimum}, unused)[on_data];
+  }
+
+  /// Returns c₃.
+  double define_initial_losses() {
+    const char* c3 = "the limit on the noise run's initial loss";
+    const char* excess_zero = "the excess risk of θ = 0";
+    if (p_.table) {
+      add_constant({"c3", c3, largest_noise_loss()});
+      add_constant({"excess_zero", excess_zero, excess_of_zero()});
+      return largest_noise_loss();
+    }
+    const double limit = add_constant("c3", c3, [this](const ExactParameters& given) {
+      return exact_loss(p_.loss, given("noise"), given);
+    });
+    add_constant("excess_zero", excess_zero, [this](const ExactParameters& given) {
+      const Real error = given("signal") * given("radius") / real::sqrt(harmonic_sum(given));
+      const auto loss = [&](const Real& r) { return exact_loss(p_.loss, r, given); };
+      const Real s = given("noise");
+      return (loss(error - s) + loss(error + s)) / 2 - loss(s);
+    });
+    return limit;
+  }
+
+  /// Σ k^−decay, which is R²/λ₁. Unless it is short or plain, it comes from the doubles.
+  Real harmonic_sum(const ExactParameters& given) const {
+    const Real decay = given("decay");
+    if (decay.is_zero()) return p_.d;
+    if (p_.d > 8) {
+      const double sum = std::pow(p_.radius / p_.scales[0], 2);
+      return Real::around(sum, sum * 0x1p-52 * static_cast<double>(p_.d + 1000));
+    }
+    Real sum;
+    for (std::size_t k = 1; k <= p_.d; ++k) sum = sum + real::pow(k, -decay);
+    return sum;
   }
 
   void describe() {
+    using Given = const ExactParameters&;
     const bool cosine = std::holds_alternative<Cosine>(p_.loss);
-    const auto* huber = std::get_if<Huber>(&p_.loss);
+    const bool huber = std::holds_alternative<Huber>(p_.loss);
     const double loss_limit = cosine ? 2 : infinity;
-    const double lipschitz = p_.radius * (huber != nullptr ? huber->h : cosine ? 1 : infinity);
-    const double c3 = largest_noise_loss();
-    define_quantities({0, loss_limit}, {0, lipschitz * lipschitz}, c3);
-
-    add_ratio({"ref_alpha", "REF Complexity T of Eq. 17", "fit_noi", "fit_sig"});
-    add_ratio({"ref_beta", "REF Complexity of Algorithm 1", "fit_data", "fit_noi", true});
-    add_constant({"M", "the smoothness of the loss in θ", p_.radius * p_.radius});
-    add_constant({"L", "its Lipschitz constant", lipschitz});
+    add_constant("M", "the smoothness of the loss in θ",
+                 [](Given g) { return real::pow(g("radius"), 2); });
+    const double lipschitz = add_constant("L", "its Lipschitz constant", [=](Given g) {
+      return g("radius") * (huber ? g("huber") : Real::decimal(cosine ? 1 : infinity));
+    });
     add_constant({"C", "its upper limit", loss_limit});
     add_constant({"convex", "1 if it is convex", cosine ? 0.0 : 1.0});
-    add_constant({"c3", "the limit on the noise run's initial loss", c3});
-    add_constant({"excess_zero", "the excess risk of θ = 0", excess_of_zero()});
+    const double c3 = define_initial_losses();
+
+    define_quantities({0, loss_limit},
+                      {0, interval::pow(computed(lipschitz), Interval::point(2)).hi}, c3);
+    define_rounding(c3);
+    add_ratio({"ref_alpha", "REF Complexity T of Eq. 17", "fit_noi", "fit_sig"});
+    add_ratio({"ref_beta", "REF Complexity of Algorithm 1", "fit_data", "fit_noi", true});
 
     const bool no_signal =
         std::all_of(p_.optimum.begin(), p_.optimum.end(), [](double x) { return x == 0; });
@@ -130,11 +171,13 @@ class Sgd : public SimulationOf<Outcome> {
     // On a table, a residual beyond π/2 lets the cosine risk fall under that of θ*.
     const Interval excess = p_.table && loss.bounded() ? loss - loss : loss;
     const Interval fit{-infinity, 1};
-    const Interval initial = p_.table ? Interval{0, c3} : Interval::point(c3);
-    const Interval noise_fit = loss.bounded() && !p_.table ? Interval{1 - loss.hi / c3, 1} : fit;
-    const bool exact_signal = loss.bounded() && !p_.table;
-    const double signal_loss = phi(p_.loss, p_.optimum[0] * p_.scales[0]);
-    const Interval signal_fit = exact_signal ? Interval{1 - loss.hi / signal_loss, 1} : fit;
+    const Interval initial = p_.table ? Interval{0, computed(c3).hi} : computed(c3);
+    const auto fit_from = [&](double initial_loss) {
+      const bool known = !p_.table && initial_loss > 0;
+      return known ? Interval::point(1) - loss / computed(initial_loss) : fit;
+    };
+    const Interval noise_fit = fit_from(c3);
+    const Interval signal_fit = fit_from(phi(p_.loss, p_.optimum[0] * p_.scales[0]));
 
     define(&Outcome::excess, {"excess", "excess risk after training on the data", excess});
     define(&Outcome::excess_sig, {"excess_sig", "the same on the signal labels", loss});
@@ -161,6 +204,29 @@ class Sgd : public SimulationOf<Outcome> {
         &Outcome::max_expansion,
         {"max_expansion", "the most that a step on a shared point grows ‖θ − θ′‖", non_negative});
     define(&Outcome::stability, {"stability", "‖θ − θ′‖², with one point redrawn", non_negative});
+  }
+
+  /// Sums and differences are off by a small part of the losses that they start from.
+  void define_rounding(double c3) {
+    const auto steps = static_cast<double>(p_.steps);
+    const double part = 1e-12 + 1e-16 * steps;
+    const double m = p_.radius * p_.radius;
+    const double diffusion = m * p_.sigma * p_.sigma;
+    double signal = diffusion;
+    for (std::size_t k = 0; k < p_.d; ++k) signal += std::pow(p_.scales[k] * p_.optimum[k], 2);
+    const double noise = c3 + diffusion;
+    const auto in_units = [&](std::initializer_list<std::string_view> names, double unit) {
+      set_rounding(names, {part, part * unit});
+    };
+    in_units({"excess", "train_loss", "test_loss", "gap"}, signal + noise);
+    in_units({"excess_noi", "gap_noi", "drop_noi"}, noise);
+    in_units({"fit_data", "fit_sig", "fit_noi", "max_expansion"}, 1);
+    in_units({"grad_last", "var_last", "var_max"}, m * noise);
+    in_units({"grad_sum", "var_sum"}, steps * m * noise);
+    in_units({"loss_sq_sum"}, steps * noise * noise);
+    in_units({"stability"}, noise / m);
+    // This is the square of such a difference, so it is known far closer to 0.
+    set_rounding({"excess_sig"}, {1e3 * part, 1e-9 * part * signal});
   }
 
   Problem p_;
