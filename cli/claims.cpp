@@ -3,6 +3,7 @@
 #include "check/catalogue.hpp"
 #include "check/result_json.hpp"
 #include "cli/inputs.hpp"
+#include "cli/run.hpp"
 #include "io/text.hpp"
 
 namespace genbound::cli {
@@ -34,9 +35,9 @@ ExitCode list_claims(const Arguments& arguments) {
                     claim.title.empty() ? to_text(claim.statement) : claim.title});
   }
   if (arguments.has("--json")) {
-    fmt::print("{}", json_text({{"claims", all}}));
+    show(json_text({{"claims", all}}));
   } else {
-    fmt::print("{}{}", aligned(rows), claims.size() == 1 ? '\n' + in_full(claims[0]) : "");
+    show(aligned(rows) + (claims.size() == 1 ? '\n' + in_full(claims[0]) : ""));
   }
   return done;
 }

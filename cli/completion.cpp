@@ -1,6 +1,7 @@
 #include "cli/completion.hpp"
 
 #include "check/catalogue.hpp"
+#include "cli/run.hpp"
 #include "io/error.hpp"
 #include "io/text.hpp"
 
@@ -41,7 +42,7 @@ std::vector<std::string> candidates(const Command& command, const std::vector<st
 ExitCode print_script(const Arguments& arguments) {
   const std::string shell = arguments.choice("SHELL", {"bash", "fish", "zsh"});
   if (shell.empty()) fail("completion needs one of: bash, fish, zsh");
-  fmt::print("{}", completion_scripts.at(fmt::format("genbound.{}", shell)));
+  show(completion_scripts.at(fmt::format("genbound.{}", shell)));
   return done;
 }
 

@@ -50,18 +50,18 @@ ExitCode fetch_archive(const Arguments& arguments) {
   }
 
   if (arguments.has("--json")) {
-    fmt::print("{}", json_text({{"dataset", cifar.name},
-                                {"path", download.file.string()},
-                                {"bytes", fs::file_size(download.file)},
-                                {"checksum", download.checksum},
-                                {"url", download.url},
-                                {"downloaded", !cached}}));
+    show(json_text({{"dataset", cifar.name},
+                    {"path", download.file.string()},
+                    {"bytes", fs::file_size(download.file)},
+                    {"checksum", download.checksum},
+                    {"url", download.url},
+                    {"downloaded", !cached}}));
     return done;
   }
   std::vector<std::string> train{"genbound", "deep", "train", "--dataset", cifar.name};
   for (const std::string& word : arguments.words({"--data"})) train.push_back(word);
-  fmt::print("{} is {} {}, and its checksum is right.\nTrain on it with: {}\n", cifar.title,
-             cached ? "already in" : "now in", download.file.string(), shell_command(train));
+  show(fmt::format("{} is {} {}, and its checksum is right.\nTrain on it with: {}\n", cifar.title,
+                   cached ? "already in" : "now in", download.file.string(), shell_command(train)));
   return done;
 }
 

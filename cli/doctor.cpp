@@ -47,7 +47,7 @@ ExitCode examine(const Arguments& arguments) {
                                    ? fmt::format("all {} planted controls got their known verdicts",
                                                  controls.claims.size())
                                    : "FAILED: " + join(wrong, ", ")}});
-  fmt::print("{}", arguments.has("--json") ? json_text(json) : table);
+  show(arguments.has("--json") ? json_text(json) : table);
   return wrong.empty() ? done : check_failed;
 }
 

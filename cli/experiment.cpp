@@ -78,8 +78,7 @@ void merge_and_report(const fs::path& folder, const deep::Tally& tally,
   deep::merge_sweep(folder, [&] {
     Json result = read_result(folder);
     result["trained_now"] = tally.trained;
-    fmt::print("{}", json ? json_text(result) : experiment_text(result));
-    std::fflush(stdout);
+    show(json ? json_text(result) : experiment_text(result));
     for (const Json& warning : result.at("warnings")) warn(warning);
     finish_report(folder, json);
   });

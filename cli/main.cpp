@@ -80,8 +80,7 @@ int run(int argc, char** argv) {
   const Command program = program_command();
   // What a shell is completing need not parse.
   if (argc > 1 && argv[1] == completion_request) {
-    for (const std::string& word : completions(program, {argv + 2, argv + argc}))
-      fmt::print("{}\n", word);
+    for (const std::string& word : completions(program, {argv + 2, argv + argc})) show(word + '\n');
     return done;
   }
   CLI::App app(program.summary, program.name);
@@ -94,9 +93,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     fail("{}; see --help", error.what());
   }
-  const ExitCode code = dispatch(app, program, {});
-  if (std::fflush(stdout) != 0) fail<MachineError>("cannot write to standard output");
-  return code;
+  return dispatch(app, program, {});
 }
 
 int complain(const char* message, ExitCode code) {
@@ -112,7 +109,9 @@ int main(int argc, char** argv) {
   using namespace genbound::cli;
   explain_interruptions();
   try {
-    return run(argc, argv);
+    const int code = run(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
+    return complain("cannot write to standard output", machine_lacks);
   } catch (const genbound::MachineError& error) {
     return complain(error.what(), machine_lacks);
   } catch (const genbound::deep::SelftestFailed& error) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/run.hpp"
 #include "io/machine.hpp"
 #include "io/text.hpp"
 
@@ -38,9 +39,8 @@ std::string manual_sections(const Command& command, const std::string& path) {
 
 ExitCode print_manual(const Arguments& /*arguments*/) {
   const std::string commands = manual_sections(program_command(), "genbound");
-  fmt::print("{}",
-             replace_all(replace_all(std::string(manual_frame.second), "%VERSION%", version()),
-                         "%COMMANDS%\n", commands));
+  show(replace_all(replace_all(std::string(manual_frame.second), "%VERSION%", version()),
+                   "%COMMANDS%\n", commands));
   return done;
 }
 

@@ -22,7 +22,7 @@ ExitCode redraw(const Arguments& arguments) {
   set_way_forward(fmt::format("The results are whole; to finish the report, run: {}",
                               report_command_for(folder)));
   const std::optional<MergedVerify> merged = merge_verify(folder);
-  if (merged && !arguments.has("--json")) fmt::print("{}", merged->table);
+  if (merged && !arguments.has("--json")) show(merged->table);
   std::string problem;
   const auto draw = [&] { problem = write_report(folder); };
   const bool sweep = deep::merge_sweep(folder, draw);
@@ -30,11 +30,9 @@ ExitCode redraw(const Arguments& arguments) {
   const Json warnings = sweep ? read_result(folder).at("warnings") : Json::array();
   for (const std::string warning : warnings) warn(warning);
   const std::string page = (folder / "report.html").lexically_normal().string();
-  fmt::print(
-      "{}",
-      arguments.has("--json")
-          ? json_text({{"report", page}, {"figures", problem.empty()}, {"warnings", warnings}})
-          : fmt::format("Report: {}\n", page));
+  show(arguments.has("--json")
+           ? json_text({{"report", page}, {"figures", problem.empty()}, {"warnings", warnings}})
+           : fmt::format("Report: {}\n", page));
   if (!problem.empty()) warn(problem);
   if (merged && merged->code != done) return merged->code;
   return problem.empty() ? done : machine_lacks;

@@ -71,15 +71,21 @@ void Run::finish(const Json& body, const std::string& table) {
   result_["elapsed_seconds"] = clock_.seconds();
   result_.update(body);
   const bool json = arguments_.has("--json");
-  fmt::print("{}", json ? json_text(result_) : table);
-  std::fflush(stdout);
-  if (!saves_) return;
-  // Naming the tables means making them, and only a folder with files in it can have one already.
-  const std::filesystem::path out = arguments_.text("--out");
-  std::error_code absent;
-  const bool has_files = !std::filesystem::is_empty(out, absent) && !absent;
-  const std::filesystem::path folder =
-      write_result(out, result_, has_files ? tables_of(result_) : std::vector<std::string>());
+  const std::string printed = json ? json_text(result_) : table;
+  if (!saves_) return show(printed);
+  std::filesystem::path folder;
+  try {
+    // Naming the tables means making them, and only a folder with files in it can have one already.
+    const std::filesystem::path out = arguments_.text("--out");
+    std::error_code absent;
+    const bool has_files = !std::filesystem::is_empty(out, absent) && !absent;
+    folder =
+        write_result(out, result_, has_files ? tables_of(result_) : std::vector<std::string>());
+  } catch (const std::exception&) {
+    show(printed);  // so that the answer is not lost with the file
+    throw;
+  }
+  show(printed);
   finish_report(folder, json);
 }
 
@@ -93,12 +99,18 @@ void finish_report(const std::filesystem::path& folder, bool json) {
                               report_command_for(folder)));
   if (const std::string problem = write_report(folder); !problem.empty())
     warn(fmt::format("{}. {}", problem, way_forward()));
-  fmt::print(json ? stderr : stdout, "Report: {}\n",
-             std::filesystem::absolute(folder / "report.html").lexically_normal().string());
+  const std::filesystem::path page = std::filesystem::absolute(folder / "report.html");
+  std::fputs(fmt::format("Report: {}\n", page.lexically_normal().string()).c_str(),
+             json ? stderr : stdout);
+}
+
+void show(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
 }
 
 void warn(const std::string& message) {
-  fmt::print(stderr, "genbound: {}\n", one_line(message));
+  std::fputs(fmt::format("genbound: {}\n", one_line(message)).c_str(), stderr);
 }
 
 }  // namespace genbound::cli

@@ -28,7 +28,7 @@ class Run {
   /// `outputs` are files that the run writes before its result.
   void start(bool saves = true, const std::vector<std::string>& outputs = {});
 
-  /// Prints the table or the JSON, and saves the result folder with its report.
+  /// Saves the result, prints the table or the JSON, and then draws the report.
   void finish(const Json& body, const std::string& table);
 
   double elapsed_seconds() const { return clock_.seconds(); }
@@ -47,6 +47,8 @@ void finish_report(const std::filesystem::path& folder, bool json);
 std::string report_command_for(const std::filesystem::path& folder);
 
 Json machine_json();
+/// Writes to standard output. A failure does not stop the work; `main` reports it at the end.
+void show(std::string_view text);
 void warn(const std::string& message);
 
 }  // namespace genbound::cli

@@ -41,7 +41,8 @@ void explain_interruptions() {
     // Under nohup, or in a script's background job, one is ignored and must stay so.
     if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
-  std::signal(SIGXFSZ, SIG_IGN);  // the write fails instead, with advice
+  // The write fails instead, and the command can save its work and give advice.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
 }
 
 }  // namespace genbound::cli

@@ -76,7 +76,8 @@ std::string verdict_table(const Verification& run, const Settings& settings) {
   return aligned(rows) + details + '\n' +
          wrapped(fmt::format("\"holds\" speaks of the cells tested and is no proof; a vacuous "
                              "bound is not confirmed. The chance that any "
-                             "exact or finite-sample verdict is wrong is at most {}.",
+                             "exact or finite-sample verdict is wrong is at most {}; asymptotic "
+                             "and sampled ones have no such guarantee.",
                              exact_text(settings.alpha)));
 }
 

@@ -45,9 +45,9 @@ ExitCode run_shard(const std::vector<Claim>& claims, const Settings& settings, c
       shard.index, shard.count, shard.source, saved ? "was already done" : "is done", shard.count,
       merge);
   const bool json = arguments.has("--json");
-  fmt::print(json ? stderr : stdout, "{}", message);
+  std::fputs(message.c_str(), json ? stderr : stdout);
   run.result()["shard"] = {{"index", shard.index}, {"count", shard.count}, {"merge", merge}};
-  if (json) fmt::print("{}", json_text(run.result()));
+  if (json) show(json_text(run.result()));
   return done;
 }
 

@@ -35,8 +35,10 @@ void ProgressLine::show(const std::string& stage, double fraction) {
   since_shown_ = {};
   const double left =
       in_stage_.seconds() * std::max(1 - fraction, 0.0) / (fraction - first_fraction_);
-  fmt::print(stderr, "{}{}: {:.0f}%, about {} left{}", terminal_ ? clear_line : "", stage,
-             100 * fraction, duration_text(left), terminal_ ? "" : "\n");
+  const std::string line =
+      fmt::format("{}{}: {:.0f}%, about {} left{}", terminal_ ? clear_line : "", stage,
+                  100 * fraction, duration_text(left), terminal_ ? "" : "\n");
+  std::fputs(line.c_str(), stderr);  // that nobody reads it must not stop the work
   drawn_ = terminal_;
 }
 

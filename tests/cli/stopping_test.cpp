@@ -28,19 +28,44 @@ const std::string as_a_user =
 
 }  // namespace
 
-TEST_CASE("An interrupted run says how to go on, and leaves the earlier result whole", "[cli]") {
+TEST_CASE("An interrupted run says how to go on, and leaves the earlier result whole",
+          "[cli][long]") {
   const Scratch folder;
-  REQUIRE(shell(folder, "genbound retrain plan --n 100 --epsilon 0.2 --out r").code == 0);
+  // The same command replaces its own result, so it is the one that could damage it.
+  const std::string command = "genbound simulate sgd --trials 20000 --threads 1 --out r";
+  REQUIRE(shell(folder, command).code == 0);
   const std::string before = shell(folder, list_with_checksums).out;
   const auto [signal, code] =
       GENERATE(table<std::string, int>({{"INT", 130}, {"TERM", 143}, {"KILL", 137}}));
-  const Output output = signalled(folder, "genbound simulate sgd --trials 1e12 --out r/next",
-                                  "[ -d r/next ]", signal);
+  const std::string is_computing = "[ $(cut -d' ' -f14 /proc/$job/stat) -ge 10 ]";
+  const Output output = signalled(folder, command, is_computing, signal);
   CHECK(output.code == code);
   CHECK(has(output.err, "interrupted. Earlier results are whole. The same command starts again.") ==
         (signal != "KILL"));
   CHECK(shell(folder, list_with_checksums).out == before);
-  CHECK(shell(folder, "genbound simulate sgd --trials 10 --out r/next").code == 0);
+  CHECK(shell(folder, command).code == 0);
+  CHECK(shell(folder, list_with_checksums).out != before);  // its time differs
+}
+
+TEST_CASE("A result is saved even if nobody reads the output, which is an error", "[cli]") {
+  const Scratch folder;
+  // More than a pipe holds, so the write is sure to fail.
+  const Output piped = shell(folder,
+                             "{ genbound verify classic.hoeffding --set \"n=$(seq -s, 20)\" --json "
+                             "--out r; echo $? >code; } | head -1");
+  CHECK(read_text(folder.path() / "code") == "3\n");
+  CHECK_HAS(piped.err, "cannot write to standard output");
+  CHECK(Json::parse(read_text(folder.path() / "r/result.json"))["claims"][0]["verdict"] == "holds");
+  CHECK_HAS(read_text(folder.path() / "r/report.html"), "classic.hoeffding");
+
+  for (const char* command :
+       {"--version", "--help", "claims", "claims --json", "completion bash", "report r",
+        "simulate control --out s", "verify control.false --out v"}) {
+    INFO(command);
+    const Output full = shell(folder, fmt::format("genbound {} >/dev/full", command));
+    CHECK(full.code == 3);
+    CHECK_HAS(full.err, "cannot write to standard output");
+  }
 }
 
 TEST_CASE("An interrupted training names its checkpoints, and finds them", "[cli]") {
