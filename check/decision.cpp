@@ -192,7 +192,7 @@ void Comparison::explain_undecided() {
         finding_.error = true;
         finding_.note = fmt::format(
             "{} of {} trials are not finite: the run diverges, or the "
-            "expression is undefined on them",
+            "expression is undefined on them, or within rounding of that",
             statistic->non_finite(), finding_.trials);
         return;
       }

@@ -34,9 +34,9 @@ const OpInfo* find_operator(std::string_view symbol, Syntax syntax) {
 /// A number is what its digits say. It keeps them for printing only if a double would lose some.
 Expr literal(const std::string& spelling, const Place& place) {
   constexpr std::size_t most_digits = 1000;
-  const Expr exact = spelling.size() > most_digits
-                         ? number(undefined)
-                         : computed_number([=] { return Real::decimal(spelling); }, spelling);
+  if (spelling.size() > most_digits)
+    fail_at(place, fmt::format("this number is too long: the limit is {} characters", most_digits));
+  const Expr exact = computed_number([=] { return Real::decimal(spelling); }, spelling);
   if (std::isnan(exact->value))
     fail_at(place, fmt::format("'{}' is not a number", shorten(spelling, 30)));
   const bool lossless = fingerprint_of(number(exact->value)) == fingerprint_of(exact);

@@ -67,4 +67,8 @@ set_tests_properties(real-tables PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 if(NOT GENBOUND_SANITIZE)
   add_part(sim-without-avx sim GENBOUND_SIMD=baseline)
   add_subdirectory(gpu)
+  find_program(PYTHON_PROGRAM python3 HINTS /usr/bin) # the one that Debian's packages are for
+  add_test(NAME exact-verdicts COMMAND ${PYTHON_PROGRAM} -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/exact/compare.py $<TARGET_FILE:genbound> --statements 1500)
+  set_tests_properties(exact-verdicts PROPERTIES SKIP_REGULAR_EXPRESSION "No module named 'mpmath'")
 endif()

@@ -90,6 +90,18 @@ void check_agrees(const Mean& measured, double expected, double expected_error) 
         5 * std::hypot(measured.standard_error, expected_error) + 1e-8);
 }
 
+void check_all_agree(const Means& measured, const Means& expected) {
+  for (const auto& [name, mean] : measured) {
+    const Mean& other = expected.at(name);
+    if (std::isfinite(mean.mean)) {
+      check_agrees(mean, other.mean, other.standard_error);
+    } else {
+      CAPTURE(name, mean.mean, other.mean);
+      CHECK(mean.mean == other.mean);
+    }
+  }
+}
+
 Population population(const std::string& csv, const std::string& target) {
   return Population(prepare_dataset(Table(csv, "t.csv"), {target}));
 }

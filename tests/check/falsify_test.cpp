@@ -53,7 +53,12 @@ TEST_CASE("A true bound yields its tightest point, never a claim of truth", "[ch
   CHECK_FALSE(result.found);
   CHECK(result.witness->result.tightness().value > 0.9);
   CHECK_HAS(describe(result), "None found");
-  CHECK_FALSE(has(describe(result), "true"));
+  CHECK_HAS(describe(result), "which is no proof");
+  // The tightest point is one that was tested afresh, and its replay gives the same verdict.
+  const Witness& witness = *result.witness;
+  const Settings replay{
+      .seed = witness.seed, .alpha = witness.alpha, .assignments = witness.assignments};
+  CHECK(verify({witness.result.claim}, replay).claims[0].verdict() == Verdict::holds);
 }
 
 TEST_CASE("Lucky readings on a boundary are not confirmed", "[check][long]") {

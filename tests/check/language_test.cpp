@@ -1,6 +1,6 @@
-#include "check/algebra.hpp"
 #include "check/evaluate.hpp"
 #include "check/parser.hpp"
+#include "io/text.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;
@@ -12,12 +12,13 @@ Expr read(const std::string& text) {
 }
 
 double value(const std::string& text) {
-  return value_of(read(text), {});
+  return fold(read(text))->value;
 }
 
 Expr random_expression(Draws& draws, int depth) {
   const OpInfo& op = operators()[draws.word() % operators().size()];
-  if (depth == 0 || op.syntax == Syntax::leaf || op.syntax == Syntax::bracket) {
+  if (depth == 0 || op.syntax == Syntax::leaf || op.syntax == Syntax::bracket ||
+      op.op == Op::log_of_positive) {
     return draws.word() % 2 == 0 ? number(std::round(30 * draws.uniform()) / 8)
                                  : make({.op = Op::column, .text = "x"});
   }
@@ -41,10 +42,18 @@ TEST_CASE("Operators bind as in mathematics", "[check]") {
         Approx(11.5));
 }
 
-TEST_CASE("Ties within rounding are equal, and the undefined stays undefined", "[check]") {
+TEST_CASE("Numbers are what their digits say, and the undefined stays undefined", "[check]") {
   CHECK(value("0.1 + 0.2 > 0.3") == 0);
   CHECK(value("0.1 + 0.2 <= 0.3") == 1);
   CHECK(value("0.3 + 1e-11 > 0.3") == 1);
+  CHECK(value("0.3 + 1e-400 > 0.3") == 1);
+  CHECK(value("0.30000000000000000000001 > 0.3") == 1);
+  CHECK(value("sqrt(2)^2 == 2") == 1);
+  CHECK(value("sqrt(2) + exp(-5000) == sqrt(2)") == 0);
+  CHECK(value("floor(log(1000) / log(10)) + ceil(100 * 0.07)") == 10);
+  CHECK(value("(-8)^(6 / 2) * 2^-2000 * 2^2000") == -512);
+  CHECK(to_text(read("1e-400 + 0.50")) == "1e-400 + 0.5");
+  CHECK(std::isnan(value("(-8)^(1 / 3)")));
   CHECK(std::isnan(value("0 / 0 < 1")));
   CHECK(std::isnan(value("max(1, sqrt(-1))")));
 }
@@ -64,30 +73,39 @@ TEST_CASE("A syntax error is pointed at", "[check]") {
 }
 
 TEST_CASE("A tiny allowed failure is not lost to rounding", "[check]") {
-  CHECK(complement(read("(1 - 1e-30) * (1 - 2e-30)")) == Approx(3e-30));
-  CHECK(complement(read("(1 - 1e-40)^2")) == Approx(2e-40));
-  CHECK(complement(read("max(0, 1 - 5e-25)")) == Approx(5e-25));
-  CHECK(complement(read("(1 - 1.9) * (1 - 1.5)")) == Approx(0.55));
+  CHECK(value("1 - (1 - 1e-30) * (1 - 2e-30)") == Approx(3e-30));
+  CHECK(value("1 - (1 - 1e-40)^2") == Approx(2e-40));
+  CHECK(value("1 - max(0, 1 - 5e-25)") == Approx(5e-25));
+  CHECK(value("1 - (1 - 1.9) * (1 - 1.5)") == Approx(0.55));
+  CHECK(value("log(1 - (1 - exp(-1e7))^3)") == Approx(std::log(3) - 1e7).epsilon(1e-14));
 }
 
-TEST_CASE("Printing, trials, intervals and complements agree on random expressions", "[check]") {
+TEST_CASE("Printing, doubles, intervals and enclosures agree on random expressions", "[check]") {
   Draws draws({9, 0}, 0);
   Trials trials(1, 0, 1);
+  int defined = 0;
   for (int i = 0; i < 3000; ++i) {
     const Expr expr = random_expression(draws, 4);
-    const double x = trials.column(0)[0] = 2 * draws.normal();
-    const double expected = value_of(expr, [x](const Node&) { return x; });
-    bool finite = true;
-    walk(expr, [&](const Node& node) {
-      finite = finite && std::abs(value_of(make(node), [x](const Node&) { return x; })) < 1e6;
-    });
-    if (!finite) continue;
+    const double x = trials.column(0)[0] = 2 * draws.normal() * std::pow(1e100, i % 3 - 1);
     CAPTURE(to_text(expr), x);
+    const auto at_x = [x](const Node&) { return x; };
+    const std::string expected = exact_text(value_of(expr, at_x));
     const Expr again = read(to_text(expr));
-    REQUIRE(value_of(again, [x](const Node&) { return x; }) == expected);
-    REQUIRE(values_on(expr, trials, 1)[0] == expected);
-    REQUIRE(complement(with_constant(again, x)) == Approx(1 - expected).margin(1e-9));
-    const Interval range = range_of(expr, [x](const Node&) { return Interval{x - 0.3, x + 0.1}; });
-    REQUIRE((range + Interval::around(0, 1e-9)).contains(expected));
+    REQUIRE(exact_text(value_of(again, at_x)) == expected);
+    REQUIRE(exact_text(values_on(expr, trials)[0]) == expected);
+
+    const Precision precise(2048);
+    const Real exact = enclosure_of(expr, std::array{Real::decimal(x)});
+    const Interval of_trial = ranges_on(expr, trials, {Quantity{}})[0];
+    if (std::isnan(of_trial.lo)) continue;  // it says that it cannot tell
+    REQUIRE_FALSE(exact.is_undefined());
+    if (!exact.has_bits(100)) continue;
+    ++defined;
+    const Interval around = Interval::around(x, 0.3 * std::abs(x));
+    for (const Interval range : {of_trial, range_of(expr, [&](const Node&) { return around; })}) {
+      CAPTURE(exact.text(20), range.lo, range.hi);
+      REQUIRE(range.contains(exact.value()));
+    }
   }
+  CHECK(defined > 2000);
 }

@@ -65,15 +65,20 @@ TEST_CASE("Means of the same trials are compared by their difference", "[check]"
 
 TEST_CASE("Rounding around zero is no violation", "[check]") {
   // In Huber's linear part the excess risk is 0, and the gap is 0 up to rounding.
-  CHECK(
-      finding(
-          "sgd",
-          "statement = 'E[excess_noi] <= E[gap_noi]'\n"
-          "grid = { loss = 'huber', n = 3, d = 1, steps = 2, eta = 1, radius = 2, noise = 0.3634 }")
-          .verdict != Verdict::violated);
+  const auto verdict = [](const std::string& statement) {
+    return finding("sgd",
+                   fmt::format("statement = '{}'\ngrid = {{ loss = 'huber', n = 3, d = 1, "
+                               "steps = 2, eta = 1, radius = 2, noise = 0.3634 }}",
+                               statement),
+                   {.schedule = {.max_trials = 4096}})
+        .verdict;
+  };
+  CHECK(verdict("E[excess_noi] <= E[gap_noi]") == Verdict::inconclusive);
+  CHECK(verdict("E[excess_noi] <= E[gap_noi] + 1e-9") == Verdict::holds);
+  CHECK(verdict("E[excess_noi] <= E[gap_noi] - 1e-9") == Verdict::violated);
 }
 
-TEST_CASE("Equality within rounding depends on the size of the terms", "[check]") {
+TEST_CASE("An equality is told from a small difference", "[check]") {
   const std::string coins = "\ngrid = { learner = 'fixed', noise = [0.1, 0.3], n = [100, 1000] }";
   CHECK(judge("online", "statement = 'E[emp_old - risk_old] <= 0'" + coins).verdict() ==
         Verdict::holds);

@@ -104,13 +104,13 @@ TEST_CASE("Real tables give decided cells", "[real][long]") {
     WARN("SKIPPED: the public tables are not beside this checkout");
     return;
   }
-  const auto [id, file, target, rows] = GENERATE(table<std::string, std::string, std::string, int>(
-      {{"online.theorem-1", "penguins.csv", "sex", 333},
-       {"sgd.theorem-4.4", "winequality-red.csv", "quality", 1599}}));
+  const auto [id, file, target, rows, verdict] =
+      GENERATE(table<std::string, std::string, std::string, int, std::string>(
+          {{"online.theorem-1", "penguins.csv", "sex", 333, "violated"},
+           {"sgd.theorem-4.4", "winequality-red.csv", "quality", 1599, "holds"}}));
   const Json result =
       json_of(Scratch(), shell_command({"genbound", "verify", id, "--data", (files / file).string(),
                                         "--target", target}));
   CHECK(result["data"]["rows"] == rows);
-  CHECK(
-      (result["claims"][0]["verdict"] == "holds" || result["claims"][0]["verdict"] == "violated"));
+  CHECK(result["claims"][0]["verdict"] == verdict);
 }

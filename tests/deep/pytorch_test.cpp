@@ -152,7 +152,7 @@ TEST_CASE("Training takes the steps that PyTorch takes", "[deep]") {
   }
 }
 
-TEST_CASE("Each tensor's gradient agrees with finite differences", "[deep]") {
+TEST_CASE("Each tensor's gradient agrees with finite differences", "[deep][long]") {
   const auto [model, width] =
       GENERATE(table<std::string, double>({{"resnet14", 0.5}, {"vgg11", 0.03}, {"mlp:12,9", 1}}));
   const LossKind kind = GENERATE(LossKind::cross_entropy, LossKind::mse);
@@ -183,19 +183,22 @@ TEST_CASE("Each tensor's gradient agrees with finite differences", "[deep]") {
       std::vector<double> direction(tensor.size());
       for (std::size_t i = 0; i < direction.size(); ++i)
         direction[i] = along && norm > 0 ? gradient[i] / norm : random_sign(i);
-      const double slope =
-          std::inner_product(direction.begin(), direction.end(), gradient.begin(), 0.0);
-      // A long step crosses ReLU's kinks and a short one drowns in rounding, so one has to agree.
-      const double tolerance = 0.04 * norm + 5e-4 * loss;
-      double error = INFINITY;
-      for (const double h : {1e-3, 3e-4, 1e-4, 3e-5, 1e-5}) {
-        const double rise =
-            loss_at(tensor.offset, direction, h) - loss_at(tensor.offset, direction, -h);
-        error = std::min(error, std::abs(rise / (2 * h) - slope));
-        if (error < tolerance) break;
+      // A step short enough to cross none of ReLU's kinks drowns in rounding. So the step is long,
+      // and the rise over it is compared with the mean of the slopes along it.
+      const int pieces = along ? 6 : 24;
+      const double h = along ? 1e-3 : 3e-4;
+      double slope = 0;
+      for (int piece = 0; piece < pieces; ++piece) {
+        loss_at(tensor.offset, direction, h * (2.0 * piece + 1 - pieces) / pieces);
+        const std::vector<float> there = learner.gradients();
+        slope +=
+            std::inner_product(direction.begin(), direction.end(), &there[tensor.offset], 0.0) /
+            pieces;
       }
+      const double rise =
+          loss_at(tensor.offset, direction, h) - loss_at(tensor.offset, direction, -h);
       CAPTURE(learner.architecture().description, kind, tensor.name, along, slope, norm);
-      CHECK(error < tolerance);
+      CHECK(std::abs(rise / (2 * h) - slope) < (along ? 0.01 : 0.04) * norm + 5e-4 * loss);
     }
   }
 }

@@ -12,11 +12,12 @@ TEST_CASE("The tridiagonal and Bartlett forms agree with an explicit X", "[sim][
                "n=9 d=14 spike=0.01 tail=5", "n=5 d=40 tail=1e-6", "n=6 d=25 spikes=3 spike=0.7");
   INFO(text);
   const Means plain = simulate("linear", parameters(text + " steps=11 eta=0.1 iterate=on"), 20000);
-  for (const auto& [name, mean] :
-       simulate("linear", parameters(text + " steps=11 eta=0.1"), 20000)) {
-    if (std::isfinite(mean.mean))
-      check_agrees(mean, plain.at(name).mean, plain.at(name).standard_error);
+  Means spectral = simulate("linear", parameters(text + " steps=11 eta=0.1"), 20000);
+  for (const char* name :
+       {"gd_excess", "gd_excess_sig", "gd_excess_noi", "gd_train_noi", "gd_error"}) {
+    CHECK(spectral.extract(name).mapped().reason == "needs iterate=on");
   }
+  check_all_agree(spectral, plain);
   CHECK(plain.at("gd_excess").mean == Approx(plain.at("excess_drawn").mean).epsilon(1e-8));
   CHECK(plain.at("gd_excess_sig").mean == Approx(plain.at("excess_sig").mean).epsilon(1e-8));
   CHECK(plain.at("gd_train_noi").mean == Approx(plain.at("train_noi_drawn").mean).epsilon(1e-8));

@@ -47,7 +47,8 @@ TEST_CASE("The exact sums agree with the simulation", "[sim]") {
                "learner=fixed cells=5 classes=4 noise=0.3 n=9 batch=6 epsilon=0.1");
   const Means means = simulate("online", parameters(text + " delta=0.99"), 100000);
   for (const auto& [name, exact] : exact_means(text + " delta=0.99")) {
-    if (means.at(name).standard_error > 0) check_agrees(means.at(name), exact);
+    // An event that no trial saw has no standard error, but still a limit.
+    check_agrees(means.at(name), exact, means.at(name).standard_error == 0 ? 2e-5 : 0);
   }
   check_agrees(means.at("holdout_gain"), means.at("risk_old").mean - means.at("risk_new").mean,
                means.at("risk_old").standard_error);
@@ -61,10 +62,7 @@ TEST_CASE("A table that lists the synthetic cells gives the synthetic results", 
   const std::string common =
       fmt::format("n=6 batch=9 noise=0.2 holdout=5 learner={}", GENERATE("table", "least-squares"));
   const Means synthetic = simulate("online", parameters(common + " cells=9"), 50000);
-  for (const auto& [name, mean] : simulate("online", parameters(common), 50000, &table)) {
-    if (std::isfinite(mean.mean))
-      check_agrees(mean, synthetic.at(name).mean, synthetic.at(name).standard_error);
-  }
+  check_all_agree(simulate("online", parameters(common), 50000, &table), synthetic);
 }
 
 TEST_CASE("On a table, the threshold learner is the best stump", "[sim]") {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "io/files.hpp"
 #include "io/json.hpp"
 #include "sim/runner.hpp"
@@ -32,9 +34,10 @@ TEST_CASE("The thread count changes no number", "[sim]") {
     const Means alone = simulate(simulator->name, {}, 1003);
     set_thread_count(3);
     for (const auto& [name, mean] : simulate(simulator->name, {}, 1003)) {
-      if (!std::isfinite(mean.mean)) continue;
-      CHECK(mean.mean == alone.at(name).mean);
-      CHECK(mean.standard_error == alone.at(name).standard_error);
+      CAPTURE(simulator->name, name);
+      CHECK(std::isnan(mean.mean) == name.starts_with("gd_"));  // those need iterate=on
+      CHECK(fmt::format("{:a} {:a}", mean.mean, mean.standard_error) ==
+            fmt::format("{:a} {:a}", alone.at(name).mean, alone.at(name).standard_error));
     }
   }
   set_thread_count(threads);

@@ -128,9 +128,6 @@ TEST_CASE("A table that lists the synthetic law gives the synthetic results", "[
   const std::string common =
       fmt::format("n=6 steps=20 eta=0.3 loss={}", GENERATE("squared", "huber", "cosine"));
   const Means synthetic = simulate("sgd", parameters(common + " d=2 decay=0"), 40000);
-  for (const auto& [name, mean] : simulate("sgd", parameters(common), 40000, &table)) {
-    if (std::isfinite(mean.mean))
-      check_agrees(mean, synthetic.at(name).mean, synthetic.at(name).standard_error);
-  }
+  check_all_agree(simulate("sgd", parameters(common), 40000, &table), synthetic);
   CHECK_FAILS(simulate("sgd", parameters("d=3"), 1, &table), "the table decides 'd'");
 }

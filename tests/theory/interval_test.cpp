@@ -14,8 +14,7 @@ TEST_CASE("Interval arithmetic holds every value of its arguments", "[theory]") 
   };
   std::size_t misses = 0;
   const auto expect = [&](Interval range, double value) {
-    const double slack = 1e-12 * (1 + std::abs(value));
-    misses += std::isnan(value) || (value >= range.lo - slack && value <= range.hi + slack) ? 0 : 1;
+    misses += std::isnan(value) || range.contains(value) ? 0 : 1;
   };
   for (int i = 0; i < 5000; ++i) {
     const auto [a, x] = pick();
@@ -42,4 +41,18 @@ TEST_CASE("Intervals are no wider than they need be", "[theory]") {
   CHECK(interval::cos({0.1, 1}).hi == Approx(std::cos(0.1)));
   CHECK((non_negative * Interval::point(0)).hi == 0);
   CHECK_FALSE((unit_interval / unit_interval).bounded());
+}
+
+TEST_CASE("An interval's ends are rounded outward, and only where they are inexact", "[theory]") {
+  const auto point = Interval::point;
+  CHECK((point(0.5) + point(0.25)).width() == 0);
+  CHECK((point(3) * point(-7) / point(4)).width() == 0);
+  CHECK(interval::sqrt(point(9)).width() == 0);
+  CHECK((point(1) + point(1e-30)).hi > 1);
+  CHECK((point(1) - point(1e-30)).lo < 1);
+  CHECK((point(1) / point(3)).hi > 1.0 / 3);  // the nearest double is under a third
+  CHECK((point(1e-200) * point(1e-200)).hi > 0);
+  CHECK((point(1e200) * point(1e200)).lo < infinity);
+  CHECK((point(1e308) + point(1e308)).lo < infinity);
+  CHECK(interval::exp(point(-1000)).hi > 0);
 }
