@@ -24,7 +24,8 @@ std::string how_to_read(const Json& result) {
                   "vacuous bound is not confirmed:</b> "
                   "it is no better than a trivial one, so the test says nothing for it. The exact "
                   "and finite-sample verdicts are "
-                  "all right with probability at least {}; asymptotic ones have no such guarantee.",
+                  "all right with probability at least {}; asymptotic and sampled ones have no "
+                  "such guarantee.",
                   exact_text(std::round(1e12 * (1 - get_number(result, "alpha"))) / 1e12)),
       "notice");
 }
