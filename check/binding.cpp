@@ -27,7 +27,9 @@ class Binder {
 
   Expr bind(const Expr& expr) {
     if (++nesting_ > 2 * deepest_expression || ++visited_ > 10 * largest_expression) {
-      fail_at(expr->place, "too long or too deeply nested, with its names written out");
+      fail_at(expr->place, fmt::format("too long or too deeply nested, with its names written out: "
+                                       "the limits are {} terms and {} levels",
+                                       largest_expression, deepest_expression));
     }
     Expr bound = bind_node(expr);
     --nesting_;

@@ -22,7 +22,10 @@ class CellSolver {
     if (const Value* known = solved_.find(key)) return *known;
     depth_ += expr->depth;
     if (!pending_.insert(key).second || depth_ > 2 * deepest_expression) {
-      fail_at(expr->place, fmt::format("'{}' is defined in terms of itself, or too deeply", key));
+      fail_at(
+          expr->place,
+          fmt::format("'{}' is defined in terms of itself, or too deeply: the limit is {} levels",
+                      key, 2 * deepest_expression));
     }
     Value value = expr->text;
     const ParameterSpec* spec = claim_.parameter(key);

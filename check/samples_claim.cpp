@@ -30,6 +30,8 @@ Claim samples_claim(const Table& table, const std::string& statement,
   claim.note =
       "The verdict takes the rows to be independent trials of one law, and their number to have "
       "been fixed beforehand.";
+  if (!table.notes().empty())
+    claim.note += fmt::format(" Notes on the table: {}.", join(table.notes(), "; "));
   std::vector<std::string> columns;
   walk(claim.statement, [&](const Node& node) {
     if (node.op != Op::name || std::count(columns.begin(), columns.end(), node.text) > 0) return;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "cli/inputs.hpp"
 #include "io/error.hpp"
@@ -40,6 +41,12 @@ std::vector<std::size_t> columns_named(const std::vector<std::string>& values, c
   return columns;
 }
 
+/// --where may have met the same cells.
+void add_note(Json& body, const std::string& note) {
+  Json& notes = body["notes"];
+  if (!note.empty() && std::count(notes.begin(), notes.end(), note) == 0) notes.push_back(note);
+}
+
 /// Every score rests on the target and the control, so text in them is an error.
 std::vector<double> strict_column(const Table& table, std::size_t column, const RowNumbers& rows) {
   NumericColumn read = read_column(table, column, rows);
@@ -62,7 +69,8 @@ ScoringPlan plan_of(const Arguments& arguments, const Table& table, const RowNum
     body["control"] = table.names()[control];
   }
   for (const std::size_t column : columns_named(arguments.list("--axes"), table)) {
-    const Categories categories = table.categories(column);
+    const Categories categories = table.categories(column, letter_case(arguments));
+    add_note(body, categories.note);
     std::vector<std::int32_t>& levels = plan.axes.emplace_back();
     for (const std::size_t row : rows) levels.push_back(categories.codes[row]);
     body["axes"].push_back(table.names()[column]);
@@ -79,6 +87,7 @@ ScoringPlan plan_of(const Arguments& arguments, const Table& table, const RowNum
 std::vector<Measure> measures_of(const Arguments& arguments, const Table& table,
                                  const RowNumbers& rows, Json& body) {
   const std::vector<std::string>& names = table.names();
+  const std::multiset<std::string_view> uses(names.begin(), names.end());
   std::vector<std::size_t> columns = columns_named(arguments.list("--measures"), table);
   const bool chosen = !columns.empty();
   if (!chosen) {
@@ -91,7 +100,7 @@ std::vector<Measure> measures_of(const Arguments& arguments, const Table& table,
   for (const std::size_t column : columns) {
     std::string name = names[column];
     const std::string reason = name.empty() ? "unnamed" : why_not_numeric(table, column);
-    if (name.empty() || std::count(names.begin(), names.end(), name) > 1) {
+    if (name.empty() || uses.count(name) > 1) {
       name = trim(fmt::format("{} (column {})", name, column + 1));
     }
     if (!reason.empty() && !chosen) {
@@ -99,9 +108,7 @@ std::vector<Measure> measures_of(const Arguments& arguments, const Table& table,
       continue;
     }
     NumericColumn read = read_column(table, column, rows);
-    Json& notes = body["notes"];  // --where may have met the same cells
-    if (read.text_cells > 0 && std::count(notes.begin(), notes.end(), read.text_note()) == 0)
-      notes.push_back(read.text_note());
+    if (read.text_cells > 0) add_note(body, read.text_note());
     measures.push_back({name, std::move(read.values)});
   }
   if (measures.empty()) fail("{}: no column but the target holds numbers", table.source());
@@ -138,8 +145,9 @@ ExitCode correlate(const Arguments& given) {
   arguments.require("--test-size", {"--axes"});
   Run run("correlate", arguments);
   const Table table = load_table("TABLE", arguments, run);
-  std::vector<std::string> notes;
-  const RowNumbers rows = select_rows(table, arguments.list("--where"), &notes);
+  std::vector<std::string> notes = table.notes();
+  const RowNumbers rows =
+      select_rows(table, arguments.list("--where"), &notes, letter_case(arguments));
   Json body{{"file", table.source()},
             {"table_rows", table.rows()},
             {"where", arguments.list("--where")},
@@ -147,7 +155,7 @@ ExitCode correlate(const Arguments& given) {
             {"notes", notes}};
   const ScoringPlan plan = plan_of(arguments, table, rows, body);
   const std::vector<Measure> measures = measures_of(arguments, table, rows, body);
-  for (const std::string note : body["notes"]) warn(note);
+  for (std::size_t n = table.notes().size(); n < body["notes"].size(); ++n) warn(body["notes"][n]);
 
   run.start();
   {
@@ -178,6 +186,7 @@ Command correlate_command() {
        "The hyperparameters: adds granulated Kendall, mutual information and sign-error", true},
       {"--test-size", "N", "Examples in the test set, for the sign-error (default 10000)"},
       {"--resamples", "N", "For the bootstrap (default 2000, and down to 200 for many rows)"},
+      case_option(),
       decimal_option()};
   return {.name = "correlate",
           .summary = "Score how well each column of a table of runs predicts a target",

@@ -50,10 +50,13 @@ deep::ImageSet load_image_set(const std::string& dataset, const Arguments& argum
 }
 
 Json images_json(const deep::ImageSet& images, std::size_t train_size) {
-  return {{"name", images.name},
-          {"train_size", train_size},
-          {"test_size", images.test.count()},
-          {"classes", images.classes}};
+  Json json{{"name", images.name},
+            {"train_size", train_size},
+            {"test_size", images.test.count()},
+            {"classes", images.classes}};
+  if (!images.class_names.empty()) json["class_names"] = images.class_names;
+  if (!images.notes.empty()) json["notes"] = images.notes;
+  return json;
 }
 
 Option device_option() {

@@ -37,8 +37,17 @@ DecimalMark decimal_mark(const Arguments& arguments) {
                            : DecimalMark::point;
 }
 
+Option case_option() {
+  return {"--match-case", "", "Keep categories apart that differ only in letter case"};
+}
+
+LetterCase letter_case(const Arguments& arguments) {
+  return arguments.has("--match-case") ? LetterCase::keep : LetterCase::merge;
+}
+
 Table load_table(const std::string& option, const Arguments& arguments, Run& run) {
   Table table = Table::read(arguments.text(option), decimal_mark(arguments));
+  for (const std::string& note : table.notes()) warn(fmt::format("{}: {}", table.source(), note));
   run.add_input(table.fingerprint());
   return table;
 }
@@ -56,15 +65,17 @@ std::vector<std::string> column_names(const std::vector<std::string>& values, co
 std::vector<Option> column_options() {
   return {{"--target", "COLUMN", "The column to predict"},
           {"--features", "COLUMN,...", "Use only these columns (default: all others)", true},
-          {"--ignore", "COLUMN,...", "Leave these columns out", true}};
+          {"--ignore", "COLUMN,...", "Leave these columns out", true},
+          case_option()};
 }
 
 Dataset load_dataset(const std::string& option, const Arguments& arguments, Run& run) {
   const Table table = load_table(option, arguments, run);
   Dataset data = prepare_dataset(
       table, {arguments.text("--target"), column_names(arguments.list("--features"), table),
-              column_names(arguments.list("--ignore"), table)});
+              column_names(arguments.list("--ignore"), table), letter_case(arguments), true});
   for (const std::string& note : data.notes) warn(fmt::format("{}: {}", data.source, note));
+  data.notes.insert(data.notes.begin(), table.notes().begin(), table.notes().end());
   run.result()["data"] = {{"file", data.source},
                           {"target", data.target_name},
                           {"rows", data.rows},

@@ -28,6 +28,8 @@ Shard shard_to_run(const Arguments& arguments) {
 
 ExitCode run_shard(const std::vector<Claim>& claims, const Settings& settings, const Shard& shard,
                    const Arguments& arguments, Run& run) {
+  if (arguments.text("--data") == "-")
+    fail("shards cannot share standard input; give --data a file");
   const std::string folder = arguments.text("--out");
   const std::string run_id = run.result()["run_id"];
   const bool saved = shard_is_saved(folder, run_id, shard);

@@ -29,6 +29,18 @@ double initial_value(const TensorSpec& tensor, Random& random) {
   }
 }
 
+using Unused = std::map<std::string, const Tensor*>;
+
+/// Points to a tensor of the right shape whose name the model does not have.
+std::string rename_advice(const Architecture& architecture, const TensorSpec& wanted,
+                          const Unused& unused) {
+  for (const auto& [name, tensor] : unused) {
+    if (tensor->shape == wanted.shape && find_named(architecture.tensors, name) == nullptr)
+      return fmt::format(" (if that is its '{}', rename it)", shorten(tensor->name, 80));
+  }
+  return "";
+}
+
 }  // namespace
 
 Weights initial_weights(const Architecture& architecture, std::uint64_t seed) {
@@ -51,11 +63,21 @@ TensorFile to_tensors(const Architecture& architecture, const Weights& weights) 
   return file;
 }
 
-std::string_view plain_name(std::string_view name) {
-  for (const std::string_view wrapper : {"module.", "_orig_mod.", "model."}) {
-    if (name.starts_with(wrapper)) return plain_name(name.substr(wrapper.size()));
-  }
-  return name;
+std::string plain_name(std::string_view name) {
+  std::vector<std::string> parts = split(name, '.');
+  std::erase_if(parts, [](const std::string& part) {
+    return part == "module" || part == "_orig_mod" || part.ends_with("_wrapped_module");
+  });
+  const auto root = std::find_if(parts.begin(), parts.end(), [](const std::string& part) {
+    return part == "conv1" || part == "bn1" || part == "fc" || part == "linear" ||
+           part == "features" || part == "classifier" || part == "hidden" ||
+           (part.size() == 6 && part.starts_with("layer") && part != "layers");
+  });
+  if (root == parts.end()) return std::string(name);
+  parts.erase(parts.begin(), root);
+  if (parts[0] == "linear") parts[0] = "fc";
+  std::replace(parts.begin(), parts.end(), std::string("shortcut"), std::string("downsample"));
+  return join(parts, ".");
 }
 
 Weights from_tensors(const Architecture& architecture, const TensorFile& file,
@@ -64,16 +86,20 @@ Weights from_tensors(const Architecture& architecture, const TensorFile& file,
     fail("{} is not a checkpoint of {}: {}; check --model, --width and --dataset", source,
          architecture.description, cause);
   };
-  std::map<std::string_view, const Tensor*> unused;
+  Unused unused;
   for (const Tensor& tensor : file.tensors) {
     if (tensor.name.ends_with("num_batches_tracked")) continue;
-    if (!unused.emplace(plain_name(tensor.name), &tensor).second)
-      refuse(fmt::format("it has '{}' twice", shorten(plain_name(tensor.name), 80)));
+    if (const auto [first, added] = unused.emplace(plain_name(tensor.name), &tensor); !added) {
+      refuse(fmt::format("it has '{}' twice, as '{}' and '{}'", shorten(first->first, 80),
+                         shorten(first->second->name, 80), shorten(tensor.name, 80)));
+    }
   }
   Weights weights;
   for (const TensorSpec& wanted : architecture.tensors) {
     const auto found = unused.extract(wanted.name);
-    if (!found) refuse(fmt::format("it has no tensor '{}'", wanted.name));
+    if (!found)
+      refuse(fmt::format("it has no tensor '{}'{}", wanted.name,
+                         rename_advice(architecture, wanted, unused)));
     const Tensor& tensor = *found.mapped();
     if (tensor.shape != wanted.shape) {
       refuse(fmt::format("'{}' has shape [{}], not [{}]", wanted.name,
@@ -90,7 +116,7 @@ Weights from_tensors(const Architecture& architecture, const TensorFile& file,
     }
   }
   if (!unused.empty())
-    refuse(fmt::format("it has an extra tensor '{}'", shorten(unused.begin()->first, 80)));
+    refuse(fmt::format("it has an extra tensor '{}'", shorten(unused.begin()->second->name, 80)));
   weights.resize(architecture.value_count);
   return weights;
 }

@@ -10,8 +10,9 @@ Weights initial_weights(const Architecture& architecture, std::uint64_t seed);
 /// With the names and layouts that PyTorch's `load_state_dict` takes.
 TensorFile to_tensors(const Architecture& architecture, const Weights& weights);
 
-/// Without the prefixes that DataParallel, torch.compile and Lightning add.
-std::string_view plain_name(std::string_view name);
+/// genbound's name for a tensor: without the modules that wrap the model or its parts, as those of
+/// DataParallel, torch.compile and Lightning do, and with torchvision's words for a ResNet's parts.
+std::string plain_name(std::string_view name);
 
 /// A missing, extra, misshapen or non-finite tensor is an InputError that names it and `source`.
 Weights from_tensors(const Architecture& architecture, const TensorFile& file,

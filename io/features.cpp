@@ -6,6 +6,7 @@
 #include <set>
 
 #include "io/error.hpp"
+#include "io/identifiers.hpp"
 #include "io/machine.hpp"
 #include "io/text.hpp"
 
@@ -17,37 +18,15 @@ struct Column {
   std::string name;
   std::vector<double> values;
   std::vector<std::string> levels;  // empty for numbers
+  std::string note;
 };
 
-Column text_column(const Table& table, std::size_t index) {
-  Categories categories = table.categories(index);
-  Column column{table.names()[index], {}, std::move(categories.levels)};
+Column text_column(const Table& table, std::size_t index, LetterCase letter_case) {
+  Categories categories = table.categories(index, letter_case);
+  Column column{table.names()[index], {}, std::move(categories.levels), std::move(categories.note)};
   for (const auto code : categories.codes)
     column.values.push_back(code == Categories::missing ? std::nan("") : code);
   return column;
-}
-
-std::map<std::size_t, Column> load(const Table& table, const std::set<std::size_t>& indices) {
-  std::map<std::size_t, Column> columns;
-  std::vector<std::size_t> numeric;
-  for (const std::size_t index : indices) {
-    if (table.is_numeric(index)) {
-      numeric.push_back(index);
-    } else {
-      columns[index] = text_column(table, index);
-    }
-  }
-  auto values = table.numbers(numeric);
-  for (std::size_t c = 0; c < numeric.size(); ++c) {
-    const auto infinite =
-        std::find_if(values[c].begin(), values[c].end(), [](double x) { return std::isinf(x); });
-    if (infinite != values[c].end()) {
-      fail("{}: the value is infinite",
-           table.place(static_cast<std::size_t>(infinite - values[c].begin()), numeric[c]));
-    }
-    columns[numeric[c]] = {table.names()[numeric[c]], std::move(values[c])};
-  }
-  return columns;
 }
 
 /// The distinct values, in order; stops early once there are more than `limit`.
@@ -60,16 +39,67 @@ std::vector<double> distinct(const std::vector<double>& values, std::size_t limi
   return {seen.begin(), seen.end()};
 }
 
-bool is_identifier(const Column& column) {
-  const std::size_t rows = column.values.size();
-  if (!column.levels.empty()) {
-    return column.levels.size() > most_classes || (rows >= 8 && 2 * column.levels.size() > rows);
+/// Whether a few long numbers, such as hashes that name classes, would be merged as doubles.
+bool needs_every_digit(const Table& table, std::size_t index, const std::vector<double>& values) {
+  if (std::none_of(values.begin(), values.end(), [](double x) { return std::abs(x) >= 0x1p53; }))
+    return false;
+  const std::size_t exact = table.categories(index).levels.size();
+  return exact <= most_classes && exact > distinct(values, exact).size();
+}
+
+std::map<std::size_t, Column> load(const Table& table, const std::set<std::size_t>& indices,
+                                   LetterCase letter_case) {
+  std::map<std::size_t, Column> columns;
+  std::vector<std::size_t> numeric;
+  for (const std::size_t index : indices) {
+    if (table.is_numeric(index)) {
+      numeric.push_back(index);
+    } else {
+      columns[index] = text_column(table, index, letter_case);
+    }
   }
-  const std::string name = lower_case(column.name);
-  const bool named_so = name == "id" || name == "index" || name == "row" || name.ends_with("_id") ||
-                        name.ends_with(" id") || column.name.ends_with("Id") ||
-                        name.starts_with("unnamed: ");
-  return named_so && distinct(column.values, rows).size() == rows;
+  auto values = table.numbers(numeric);
+  for (std::size_t c = 0; c < numeric.size(); ++c) {
+    const auto infinite =
+        std::find_if(values[c].begin(), values[c].end(), [](double x) { return std::isinf(x); });
+    if (infinite != values[c].end()) {
+      fail("{}: the value is infinite",
+           table.place(static_cast<std::size_t>(infinite - values[c].begin()), numeric[c]));
+    }
+    columns[numeric[c]] = needs_every_digit(table, numeric[c], values[c])
+                              ? text_column(table, numeric[c], letter_case)
+                              : Column{table.names()[numeric[c]], std::move(values[c])};
+  }
+  return columns;
+}
+
+/// Empty if the column is no identifier.
+std::string why_identifier(const Column& column) {
+  const std::size_t rows = column.values.size();
+  const std::size_t levels = column.levels.size();
+  const bool identifier =
+      levels > 0 ? rows >= 8 && 2 * levels > rows : is_named_identifier(column.name, column.values);
+  if (identifier) return "it looks like an identifier";
+  if (levels > most_classes)
+    return fmt::format("it has {} categories, and the limit is {}", levels, most_classes);
+  return "";
+}
+
+/// A count that is the only feature, as x in a table of x and y, is meant to be one.
+void leave_out_row_numbers(std::vector<Column>& columns, std::vector<std::string>& notes) {
+  const auto counts = std::stable_partition(
+      columns.begin(), columns.end(),
+      [](const Column& column) { return !column.levels.empty() || !counts_rows(column.values); });
+  const bool alone = counts == columns.begin();
+  for (auto column = counts; column != columns.end(); ++column) {
+    notes.push_back(
+        alone ? fmt::format("column '{}' looks like row numbers, but there is no other feature",
+                            column->name)
+              : fmt::format(
+                    "column '{}' is left out: it numbers the rows (--features brings it back)",
+                    column->name));
+  }
+  if (!alone) columns.erase(counts, columns.end());
 }
 
 std::vector<Column> load_features(const Table& table, const ColumnChoice& choice,
@@ -84,7 +114,7 @@ std::vector<Column> load_features(const Table& table, const ColumnChoice& choice
   for (const std::string& name : choice.ignore) chosen.erase(table.column(name));
 
   std::vector<Column> columns;
-  for (auto& [index, column] : load(table, chosen)) {
+  for (auto& [index, column] : load(table, chosen, choice.letter_case)) {
     const std::size_t values = distinct(column.values, 1).size();
     if (column.name.empty()) {
       if (values > 0)
@@ -92,13 +122,14 @@ std::vector<Column> load_features(const Table& table, const ColumnChoice& choice
     } else if (values < 2) {
       notes.push_back(fmt::format("column '{}' is left out: it is {}", column.name,
                                   values == 0 ? "empty" : "constant"));
-    } else if (automatic && is_identifier(column)) {
+    } else if (const std::string why = automatic ? why_identifier(column) : ""; !why.empty()) {
       notes.push_back(
-          fmt::format("column '{}' is left out: it looks like an identifier", column.name));
+          fmt::format("column '{}' is left out: {} (--features brings it back)", column.name, why));
     } else {
       columns.push_back(std::move(column));
     }
   }
+  if (automatic) leave_out_row_numbers(columns, notes);
   return columns;
 }
 
@@ -147,28 +178,47 @@ void set_target(Dataset& data, const Column& target) {
   }
 }
 
-void add_features(Dataset& data, Column column) {
+bool is_mostly_indicators(const std::vector<Column>& columns) {
+  std::size_t features = 0;
+  for (const Column& column : columns)
+    features += std::max<std::size_t>(column.levels.size(), 2) - 1;
+  return features >= 256 && features >= 8 * columns.size();
+}
+
+void add_indicators(Dataset& data, const Column& column, bool sparse) {
+  std::vector<std::vector<std::size_t>> rows_of(column.levels.size());
+  for (std::size_t row = 0; row < data.rows; ++row)
+    rows_of[static_cast<std::size_t>(column.values[row])].push_back(row);
+  if (!sparse) {
+    require_memory(8.0 * static_cast<double>(data.rows * (data.features.size() + rows_of.size())),
+                   fmt::format("{}, with the categories of '{}',", data.source, column.name));
+  }
+  std::vector<std::string> levels;
+  for (std::size_t level = 0; level < rows_of.size(); ++level) {
+    if (rows_of[level].empty()) continue;
+    levels.push_back(column.levels[level]);
+    if (levels.size() == 1) continue;
+    Feature& indicator = data.features.emplace_back(Feature{column.name + "=" + levels.back()});
+    if (sparse) {
+      indicator.ones = std::move(rows_of[level]);
+      continue;
+    }
+    indicator.values.resize(data.rows);
+    for (const std::size_t row : rows_of[level]) indicator.values[row] = 1;
+  }
+  // Listing them shows a category that is only a misspelling of another.
+  data.notes.push_back(fmt::format("column '{}' has {} categories: {}", column.name, levels.size(),
+                                   shorten(join(levels, ", "), 120)));
+}
+
+void add_features(Dataset& data, Column column, bool sparse) {
   if (distinct(column.values, 1).size() < 2) {
     data.notes.push_back(
         fmt::format("column '{}' is left out: it is constant on the complete rows", column.name));
   } else if (column.levels.empty()) {
     data.features.push_back({column.name, std::move(column.values)});
   } else {
-    const std::vector<double> codes = distinct(column.values, data.rows);
-    require_memory(8.0 * static_cast<double>(data.rows * (data.features.size() + codes.size())),
-                   fmt::format("{}, with the categories of '{}',", data.source, column.name));
-    // Listing them shows a category that is only a misspelling of another.
-    std::vector<std::string> levels;
-    levels.reserve(codes.size());
-    for (const double code : codes) levels.push_back(column.levels[static_cast<std::size_t>(code)]);
-    data.notes.push_back(fmt::format("column '{}' has {} categories: {}", column.name,
-                                     levels.size(), shorten(join(levels, ", "), 120)));
-    for (std::size_t level = 1; level < codes.size(); ++level) {
-      Feature indicator{column.name + "=" + levels[level]};
-      for (const double code : column.values)
-        indicator.values.push_back(code == codes[level] ? 1 : 0);
-      data.features.push_back(std::move(indicator));
-    }
+    add_indicators(data, column, sparse);
   }
 }
 
@@ -176,7 +226,8 @@ void add_features(Dataset& data, Column column) {
 
 Dataset prepare_dataset(const Table& table, const ColumnChoice& choice) {
   Dataset data{.source = table.source()};
-  Column target = std::move(load(table, {table.column(choice.target)}).begin()->second);
+  Column target =
+      std::move(load(table, {table.column(choice.target)}, choice.letter_case).begin()->second);
   data.target_name = target.name;
   if (table.rows() < 2) fail("{}: a single row is too few to learn from", data.source);
   if (distinct(target.values, 1).empty())
@@ -184,6 +235,9 @@ Dataset prepare_dataset(const Table& table, const ColumnChoice& choice) {
 
   std::vector<Column> columns = load_features(table, choice, data.notes);
   columns.push_back(std::move(target));
+  for (const Column& column : columns) {
+    if (!column.note.empty()) data.notes.push_back(column.note);
+  }
   data.dropped_rows = drop_incomplete_rows(columns, data.source);
   data.rows = table.rows() - data.dropped_rows;
   if (data.dropped_rows > 0) {
@@ -192,7 +246,8 @@ Dataset prepare_dataset(const Table& table, const ColumnChoice& choice) {
   }
   set_target(data, columns.back());
   columns.pop_back();
-  for (Column& column : columns) add_features(data, std::move(column));
+  const bool sparse = choice.allow_sparse && is_mostly_indicators(columns);
+  for (Column& column : columns) add_features(data, std::move(column), sparse);
   if (data.features.empty()) {
     fail("{}: no usable feature besides the target '{}'{}", data.source, data.target_name,
          data.notes.empty() ? "" : " (" + join(data.notes, "; ") + ")");

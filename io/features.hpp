@@ -10,6 +10,10 @@ namespace genbound {
 struct Feature {
   std::string name;
   std::vector<double> values;
+  /// In place of the values of a sparse indicator: the rows where it is 1, in order.
+  std::vector<std::size_t> ones = {};
+
+  bool is_sparse() const { return !ones.empty(); }
 };
 
 /// A table made ready for learning: complete rows, and features that are all numbers.
@@ -35,6 +39,9 @@ struct ColumnChoice {
   /// If empty: every other column, but for constant ones and identifiers.
   std::vector<std::string> features;
   std::vector<std::string> ignore;
+  LetterCase letter_case = LetterCase::merge;
+  /// Makes the indicators sparse if they are hundreds, and most of the features.
+  bool allow_sparse = false;
 };
 
 Dataset prepare_dataset(const Table& table, const ColumnChoice& choice);

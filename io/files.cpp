@@ -32,6 +32,10 @@ std::error_code last_error() {
                    cause.value() == ENOSPC || cause.value() == EDQUOT || cause.value() == EFBIG);
 }
 
+[[noreturn]] void refuse_size(const std::string& source, std::size_t most) {
+  fail("{}: too large: the limit for such a file is {} MiB", source, most >> 20U);
+}
+
 /// Stops soon after `most` bytes. A pipe has no size to check beforehand.
 std::string read_all(std::FILE* file, const std::string& source, std::size_t expected_size,
                      std::size_t most = no_limit) {
@@ -42,8 +46,7 @@ std::string read_all(std::FILE* file, const std::string& source, std::size_t exp
   prefer_huge_pages(bytes.data(), expected_size);
   std::array<char, 1U << 16U> buffer{};
   while (const std::size_t got = std::fread(buffer.data(), 1, buffer.size(), file)) {
-    if (bytes.size() + got > most)
-      fail("{}: too large: the limit for such a file is {} MiB", source, most >> 20U);
+    if (bytes.size() + got > most) refuse_size(source, most);
     if (bytes.size() > expected_size) require_memory(3 * static_cast<double>(bytes.size()), source);
     bytes.append(buffer.data(), got);
   }
@@ -76,7 +79,11 @@ bool present(const fs::path& path) {
 }
 
 std::string read_text(const fs::path& path, std::size_t most_bytes) {
-  return to_utf8(read_bytes(path, most_bytes), path.string());
+  std::string bytes = read_bytes(path, most_bytes);
+  const bool packed = is_gzipped(bytes);
+  std::string text = to_utf8(std::move(bytes), path.string());
+  if (packed && text.size() > most_bytes) refuse_size(path.string(), most_bytes);
+  return text;
 }
 
 std::string read_bytes(const fs::path& path, std::size_t most_bytes) {

@@ -11,7 +11,8 @@ inline constexpr std::size_t no_limit = std::string::npos;
 /// Whether anything is there. A place that cannot be looked at holds nothing.
 bool present(const std::filesystem::path& path);
 
-/// A whole text file as UTF-8. Pipes work too. One over `most_bytes` is an InputError.
+/// A whole text file, gzipped or not, as UTF-8. Pipes work too. One over `most_bytes` is an
+/// InputError.
 std::string read_text(const std::filesystem::path& path, std::size_t most_bytes = no_limit);
 
 /// A whole file, as it is.

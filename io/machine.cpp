@@ -64,8 +64,9 @@ void require_memory(double bytes, std::string_view what) {
   constexpr double gibibyte = 1U << 30U;
   constexpr double safe_share = 0.8;
   if (bytes > safe_share * usable_memory()) {
-    fail<MachineError>("{} needs about {} GiB of memory, and this machine has {} GiB", what,
-                       brief(bytes / gibibyte), brief(usable_memory() / gibibyte));
+    fail<MachineError>(
+        "{} needs about {} GiB of memory, and this machine has {} GiB; the limit is {}% of that",
+        what, brief(bytes / gibibyte), brief(usable_memory() / gibibyte), brief(100 * safe_share));
   }
 }
 

@@ -54,6 +54,7 @@ double strip_decoration(std::string_view& cell) {
 std::optional<double> parse_with_mark(std::string_view cell, char mark) {
   const double factor = strip_decoration(cell);
   if (cell.empty() || (!is_digit(cell[0]) && cell[0] != mark)) return std::nullopt;
+  if (cell.ends_with(',')) return std::nullopt;  // Python's tuple (100,)
   const auto split = std::min(cell.find(mark), cell.size());
   std::string digits(cell.substr(0, split));
   for (const std::string_view separator : {mark == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F"}) {
@@ -89,15 +90,54 @@ bool is_missing(std::string_view cell) {
 }
 
 std::optional<double> parse_cell(std::string_view cell, DecimalMark mark) {
-  if (mark != DecimalMark::comma || cell.find('.') == std::string_view::npos) {
+  if (is_point_decimal(mark) || cell.find('.') == std::string_view::npos) {
     if (const auto plain = parse_number(cell)) return plain;
   }
   const auto by_point = parse_with_mark(cell, '.');
   const auto by_comma = parse_with_mark(cell, ',');
   if (!by_point || !by_comma || *by_point == *by_comma) return by_point ? by_point : by_comma;
   if (mark == DecimalMark::comma) return by_comma;
+  if (mark == DecimalMark::disputed) return std::nullopt;
   const bool lone_comma = cell.find(',') != std::string_view::npos;
   return mark == DecimalMark::unknown && lone_comma ? std::nullopt : by_point;
+}
+
+std::string without_spread(std::string_view cell) {
+  std::string_view text = cell;
+  if (text.size() > 2 && text.starts_with('$') && text.ends_with('$')) {
+    text = trim(text.substr(1, text.size() - 2));  // LaTeX
+  }
+  for (const std::string_view sign : {"±", "+/-", "+/−", "+-", "$\\pm$", "\\pm", "("}) {
+    const std::size_t at = text.find(sign, 1);
+    if (at == std::string_view::npos) continue;
+    std::string_view mean = trim(text.substr(0, at));
+    std::string_view spread = trim(text.substr(at + sign.size()));
+    std::string_view unit;
+    if (sign == "(" || mean.starts_with('(')) {  // 78.3 (0.5), or (78.3 ± 0.5)%
+      const std::size_t close = spread.find(')');
+      if (close == std::string_view::npos) break;
+      unit = trim(spread.substr(close + 1));
+      spread = trim(spread.substr(0, close));
+      if (sign != "(") mean = trim(mean.substr(1));
+    } else if (spread.ends_with('%') && !mean.ends_with('%')) {
+      unit = "%";
+    }
+    if (parse_cell(spread, DecimalMark::point) || is_missing(spread))
+      return fmt::format("{}{}", mean, unit);
+  }
+  return std::string(cell);
+}
+
+std::string digits_beyond_double(std::string_view cell) {
+  constexpr std::size_t safe_digits = 15;
+  if (cell.size() <= safe_digits) return "";
+  const bool negative = cell.starts_with('-');
+  std::string_view digits = cell.substr(std::min(cell.find_first_not_of("+-0"), cell.size()));
+  if (digits.ends_with(".0")) digits.remove_suffix(2);
+  if (!std::all_of(digits.begin(), digits.end(), is_digit)) return "";
+  const auto value = parse_number(digits);
+  if (!value || fmt::format("{:.0f}", *value) == digits) return "";
+  return fmt::format("{}{}", negative ? "-" : "", digits);
 }
 
 DecimalMark decimal_evidence(std::string_view cell) {

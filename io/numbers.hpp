@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace genbound {
@@ -11,7 +12,13 @@ std::optional<double> parse_number(std::string_view text);
 /// The nearest number that has this many significant decimal digits.
 double round_to_digits(double value, int digits);
 
-enum class DecimalMark { unknown, point, comma };
+/// It is `disputed` in a file that has signs of both.
+enum class DecimalMark { unknown, point, comma, disputed };
+
+/// Whether 1.234 is a little over 1.
+inline bool is_point_decimal(DecimalMark mark) {
+  return mark == DecimalMark::unknown || mark == DecimalMark::point;
+}
 
 /// Whether a cell is empty or says that its value is missing: NA, ?, NaN, null and the like.
 bool is_missing(std::string_view cell);
@@ -21,7 +28,14 @@ bool is_missing(std::string_view cell);
 /// point is decimal and a lone comma gives no number.
 std::optional<double> parse_cell(std::string_view cell, DecimalMark mark);
 
-/// The decimal mark that this cell proves its file to use, if any.
+/// The cell without its spread: "0.783" of "0.783±0.005", "0.783 +/- 0.005" or "0.783 (0.005)".
+std::string without_spread(std::string_view cell);
+
+/// The digits of a whole number that a double would round, such as a 64-bit hash; otherwise empty.
+/// Two cells spell one number if both this and their values agree.
+std::string digits_beyond_double(std::string_view cell);
+
+/// The only decimal mark with which this cell is a number, if there is just one.
 DecimalMark decimal_evidence(std::string_view cell);
 
 }  // namespace genbound

@@ -15,6 +15,25 @@ bool ends_line(char c) {
 
 }  // namespace
 
+std::string quoted_record(const std::vector<std::string>& fields, char delimiter) {
+  std::string record;
+  for (const std::string& field : fields) {
+    if (!record.empty()) record += delimiter;
+    record.append("\"").append(replace_all(field, "\"", "\"\"")).append("\"");
+  }
+  return record;
+}
+
+std::vector<std::string_view> trimmed_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+    lines.push_back(trim(text.substr(start, end - start)));
+    start = end + (text.substr(end, 2) == "\r\n" ? 2 : 1);
+  }
+  return lines;
+}
+
 std::size_t count_lines(std::string_view text) {
   const auto occurrences = [text](char wanted, auto counts) {
     std::size_t count = 0;
@@ -45,12 +64,21 @@ std::vector<std::string_view> cut_at_lines(std::string_view text) {
 }
 
 bool RecordReader::next() {
-  while (at_ < text_.size()) {
-    read_record();
-    const auto filled = [](std::string_view field) { return !unquoted(field).empty(); };
-    if (std::any_of(fields_.begin(), fields_.end(), filled)) return true;
+  while (next_or_empty()) {
+    if (!is_empty()) return true;
   }
   return false;
+}
+
+bool RecordReader::next_or_empty() {
+  if (at_ >= text_.size()) return false;
+  read_record();
+  return true;
+}
+
+bool RecordReader::is_empty() const {
+  return std::all_of(fields_.begin(), fields_.end(),
+                     [](std::string_view field) { return unquoted(field).empty(); });
 }
 
 void RecordReader::skip_padding() {

@@ -73,6 +73,7 @@ std::optional<Table> TableStream::first_piece(std::string text, bool last_chance
 
 std::optional<Table> TableStream::next() {
   while (read_more() || !pending_.empty() || !layout_) {
+    if (rewritten_ && !ended_) continue;
     const std::size_t length = whole_rows();
     if (length == 0 && !ended_) continue;
     std::string text = to_utf8(pending_.substr(0, length), source_);
@@ -82,11 +83,11 @@ std::optional<Table> TableStream::next() {
     std::optional<Table> piece =
         layout_ ? Table(std::move(text), source_, mark_, *layout_, lines_done_)
                 : first_piece(std::move(text), ended_ || length > longest_preamble);
-    if (!piece) continue;
+    rewritten_ = piece && piece->layout().rewritten;
+    if (!piece || (rewritten_ && !ended_)) continue;
     pending_.erase(0, length);
     lines_done_ += lines;
     layout_ = piece->layout();
-    mark_ = piece->decimal_mark(0);
     return piece;
   }
   return std::nullopt;

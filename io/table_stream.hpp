@@ -29,6 +29,8 @@ class TableStream {
   DecimalMark mark_;
   std::function<bool(const Table&)> is_header_;
   std::string pending_;
+  /// Markdown and ARFF come in one piece, at the end.
+  bool rewritten_ = false;
   bool ended_ = false;
   std::optional<Layout> layout_;
   std::size_t lines_done_ = 0;

@@ -29,18 +29,22 @@ VectorXd Network::initial_parameters(Draws& draws) const {
   return parameters;
 }
 
-const MatrixXd& Network::outputs(const VectorXd& parameters, const Rows& x) {
+const MatrixXd& Network::outputs(const VectorXd& parameters, const Design::Piece& x) {
   for (std::size_t l = 0; l < layers(); ++l) {
     const auto weights = layer(parameters, l);
     MatrixXd& out = activations_[l];
-    out.noalias() = weights.leftCols(widths_[l]) * (l == 0 ? x : Rows(activations_[l - 1]));
+    if (l == 0) {
+      x.multiply(weights.leftCols(widths_[l]), out);
+    } else {
+      out.noalias() = weights.leftCols(widths_[l]) * activations_[l - 1];
+    }
     out.colwise() += weights.col(widths_[l]);
     if (l + 1 < layers()) out = out.cwiseMax(0);
   }
   return activations_.back();
 }
 
-double Network::loss(const VectorXd& parameters, const Rows& x, const Rows& y) {
+double Network::loss(const VectorXd& parameters, const Design::Piece& x, const Rows& y) {
   outputs(parameters, x);
   MatrixXd& out = activations_.back();
   if (loss_ == TrainingLoss::squared) return (out - y).squaredNorm() / 2;
@@ -48,7 +52,7 @@ double Network::loss(const VectorXd& parameters, const Rows& x, const Rows& y) {
   return -out.cwiseProduct(y).sum();
 }
 
-void Network::add_gradient(const VectorXd& parameters, const Rows& x, const Rows& y,
+void Network::add_gradient(const VectorXd& parameters, const Design::Piece& x, const Rows& y,
                            VectorXd& gradient) {
   MatrixXd error = outputs(parameters, x);
   if (loss_ == TrainingLoss::cross_entropy) {
@@ -57,11 +61,11 @@ void Network::add_gradient(const VectorXd& parameters, const Rows& x, const Rows
   }
   error -= y;
   for (std::size_t l = layers(); l-- > 0;) {
-    const Rows input = l == 0 ? x : Rows(activations_[l - 1]);
     auto change = layer(gradient, l);
-    change.leftCols(widths_[l]).noalias() += error * input.transpose();
     change.col(widths_[l]) += error.rowwise().sum();
-    if (l == 0) break;
+    if (l == 0) return x.accumulate(error, change.leftCols(widths_[l]));
+    const MatrixXd& input = activations_[l - 1];
+    change.leftCols(widths_[l]).noalias() += error * input.transpose();
     const MatrixXd back = layer(parameters, l).leftCols(widths_[l]).transpose() * error;
     error = (input.array() > 0).select(back, 0);
   }

@@ -4,12 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "measure/design.hpp"
 #include "sim/random.hpp"
 
 namespace genbound {
-
-/// Rows are the columns of these matrices.
-using Rows = Eigen::Ref<const Eigen::MatrixXd>;
 
 enum class TrainingLoss {
   /// ½‖f(x) − y‖²
@@ -27,11 +25,11 @@ class Network {
   /// Zero for a single layer. Otherwise uniform on ±1/√inputs, as PyTorch starts its layers.
   Eigen::VectorXd initial_parameters(Draws& draws) const;
 
-  const Eigen::MatrixXd& outputs(const Eigen::VectorXd& parameters, const Rows& x);
+  const Eigen::MatrixXd& outputs(const Eigen::VectorXd& parameters, const Design::Piece& x);
   /// Summed over the rows.
-  double loss(const Eigen::VectorXd& parameters, const Rows& x, const Rows& y);
+  double loss(const Eigen::VectorXd& parameters, const Design::Piece& x, const Rows& y);
   /// Adds the gradient of that sum.
-  void add_gradient(const Eigen::VectorXd& parameters, const Rows& x, const Rows& y,
+  void add_gradient(const Eigen::VectorXd& parameters, const Design::Piece& x, const Rows& y,
                     Eigen::VectorXd& gradient);
 
  private:

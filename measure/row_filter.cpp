@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "io/error.hpp"
+#include "io/spelling.hpp"
 #include "io/text.hpp"
 #include "theory/interval.hpp"
 
@@ -22,22 +23,27 @@ struct Condition {
   std::string relation;
   std::string value;
   std::optional<double> number;
-  DecimalMark mark;
+  LetterCase letter_case;
 
   bool holds(const Table& table, std::size_t row) const {
     const bool wants_equal = relation == "=";
     if (!number) {
       const std::string_view cell = table.cell(row, column);
-      return wants_equal == (lower_case(cell) == lower_case(replace_all(value, "\"", "\"\"")) ||
-                             (is_missing(cell) && is_missing(value)));
+      const std::string wanted = replace_all(value, "\"", "\"\"");
+      const bool same = category_key(cell, letter_case) == category_key(wanted, letter_case);
+      return wants_equal == (same || (is_missing(cell) && is_missing(value)));
     }
-    const double cell = number_at(table, row, column, mark).value_or(undefined);
+    const double cell = number_at(table, row, column).value_or(undefined);
+    if (cell == *number && relation[0] != '<' && relation[0] != '>') {
+      return wants_equal ==
+             (digits_beyond_double(table.cell(row, column)) == digits_beyond_double(value));
+    }
     if (same_number(cell, *number)) return relation != "!=" && relation.ends_with('=');
     return relation[0] == '<' ? cell < *number : relation[0] == '>' ? cell > *number : !wants_equal;
   }
 };
 
-Condition parse_condition(const Table& table, const std::string& text) {
+Condition parse_condition(const Table& table, const std::string& text, LetterCase letter_case) {
   // A column's name may hold these signs too.
   std::vector<std::size_t> signs;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -52,11 +58,12 @@ Condition parse_condition(const Table& table, const std::string& text) {
   const std::size_t length = text.compare(at + 1, 1, "=") == 0 ? 2 : 1;
   Condition condition{.column = table.column(text.substr(0, at)),
                       .relation = text[at] == '=' ? "=" : text.substr(at, length),
-                      .value = std::string(trim(std::string_view(text).substr(at + length)))};
-  condition.mark = mark_of(table, condition.column);
+                      .value = std::string(trim(std::string_view(text).substr(at + length))),
+                      .letter_case = letter_case};
   const std::string mean = without_spread(condition.value);
+  if (table.holds_lists(condition.column) && (text[at] == '=' || text[at] == '!')) return condition;
   condition.number = parse_number(mean);
-  if (!condition.number) condition.number = parse_cell(mean, condition.mark);
+  if (!condition.number) condition.number = parse_cell(mean, table.decimal_mark(condition.column));
   if (!condition.number && text[at] != '=' && text[at] != '!') {
     fail("--where {}: '{}' is not a number", text, condition.value);
   }
@@ -78,13 +85,13 @@ std::string values_in(const Table& table, std::size_t column, const RowNumbers& 
 }  // namespace
 
 RowNumbers select_rows(const Table& table, const std::vector<std::string>& conditions,
-                       std::vector<std::string>* notes) {
+                       std::vector<std::string>* notes, LetterCase letter_case) {
   // A row must meet one condition of each list.
   std::vector<std::vector<Condition>> lists;
   std::vector<std::string> labels;
   std::map<std::size_t, std::size_t> equalities;
   for (const std::string& text : conditions) {
-    const Condition condition = parse_condition(table, text);
+    const Condition condition = parse_condition(table, text, letter_case);
     const std::size_t list =
         condition.relation == "="
             ? equalities.try_emplace(condition.column, lists.size()).first->second
@@ -101,6 +108,10 @@ RowNumbers select_rows(const Table& table, const std::vector<std::string>& condi
     if (notes != nullptr && first.number && why_not_numeric(table, first.column).empty()) {
       const NumericColumn read = read_column(table, first.column, rows);
       if (read.text_cells > 0) notes->push_back(read.text_note());
+    }
+    if (notes != nullptr && !first.number) {
+      if (std::string merged = table.categories(first.column, letter_case).note; !merged.empty())
+        notes->push_back(std::move(merged));
     }
     RowNumbers kept;
     std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), [&](std::size_t row) {

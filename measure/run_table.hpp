@@ -7,14 +7,8 @@ namespace genbound {
 
 using RowNumbers = std::vector<std::size_t>;
 
-/// The cell without its spread: "0.783" of "0.783±0.005", "0.783 +/- 0.005" or "0.783 (0.005)".
-std::string without_spread(std::string_view cell);
-
-/// The table cannot see the decimal mark of a cell that has a spread.
-DecimalMark mark_of(const Table& table, std::size_t column);
 /// NaN for a gap, and empty for text.
-std::optional<double> number_at(const Table& table, std::size_t row, std::size_t column,
-                                DecimalMark mark);
+std::optional<double> number_at(const Table& table, std::size_t row, std::size_t column);
 
 /// Why the column is no measure ("text" or "empty"); empty if most of its values are numbers.
 std::string why_not_numeric(const Table& table, std::size_t column);

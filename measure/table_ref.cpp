@@ -8,7 +8,6 @@
 #include "io/text.hpp"
 #include "io/threads.hpp"
 #include "measure/training.hpp"
-#include "theory/eigenvalues.hpp"
 
 namespace genbound {
 namespace {
@@ -22,9 +21,9 @@ constexpr std::size_t most_candidates = 1000;
 /// The rows, standardised by the training part. Classes are one-hot.
 struct Split {
   Task task;
-  MatrixXd x;
+  Design x;
   MatrixXd y;
-  MatrixXd test_x;
+  Design test_x;
   MatrixXd test_y;
   double target_variance = 1;
 };
@@ -39,8 +38,11 @@ Task choose_task(const Dataset& data, const TableOptions& options) {
     fail("{}: the target '{}' is text, so it needs --task classify", data.source, data.target_name);
   const std::size_t count = data.classes.levels.size();
   if (task == Task::classify && (count == 0 || (count > 20 && 2 * count > data.rows))) {
-    fail("{}: the target '{}' has too many distinct values to be a class{}", data.source,
-         data.target_name, data.target.empty() ? "; is it an identifier?" : "; use --task regress");
+    fail(
+        "{}: the target '{}' has too many distinct values to be a class (the limit is {}, and "
+        "beyond 20, half the rows){}",
+        data.source, data.target_name, most_classes,
+        data.target.empty() ? "; is it an identifier?" : "; use --task regress");
   }
   return task;
 }
@@ -59,18 +61,40 @@ VectorXd standardise(MatrixXd& train, MatrixXd& test) {
   return variance;
 }
 
-void fill_rows(const Dataset& data, Task task, std::span<const Index> rows, MatrixXd& x,
-               MatrixXd& y) {
-  const auto count = static_cast<Index>(rows.size());
-  x.resize(static_cast<Index>(data.features.size()), count);
-  y.setZero(task == Task::regress ? 1 : static_cast<Index>(data.classes.levels.size()), count);
-  for (Index i = 0; i < count; ++i) {
+MatrixXd labels_of(const Dataset& data, Task task, std::span<const Index> rows) {
+  MatrixXd y =
+      MatrixXd::Zero(task == Task::regress ? 1 : std::ssize(data.classes.levels), std::ssize(rows));
+  for (Index i = 0; i < y.cols(); ++i) {
     const auto row = static_cast<std::size_t>(rows[static_cast<std::size_t>(i)]);
-    for (Index f = 0; f < x.rows(); ++f)
-      x(f, i) = data.features[static_cast<std::size_t>(f)].values[row];
     y(task == Task::regress ? 0 : data.classes.codes[row], i) =
         task == Task::regress ? data.target[row] : 1;
   }
+  return y;
+}
+
+MatrixXd dense_features(const Dataset& data, std::span<const Index> rows) {
+  MatrixXd x(data.features.size(), rows.size());
+  for (Index i = 0; i < x.cols(); ++i) {
+    const auto row = static_cast<std::size_t>(rows[static_cast<std::size_t>(i)]);
+    for (Index f = 0; f < x.rows(); ++f)
+      x(f, i) = data.features[static_cast<std::size_t>(f)].values[row];
+  }
+  return x;
+}
+
+void set_features(Split& split, const Dataset& data, std::span<const Index> train,
+                  std::span<const Index> test) {
+  if (is_sparse(data)) {
+    split.x = Design(sparse_features(data, train, train));
+    split.test_x = Design(sparse_features(data, test, train));
+    return;
+  }
+  MatrixXd x = dense_features(data, train);
+  MatrixXd test_x = dense_features(data, test);
+  if (!standardise(x, test_x).allFinite())
+    fail("{}: some values are too large to square", data.source);
+  split.x = Design(std::move(x));
+  split.test_x = Design(std::move(test_x));
 }
 
 /// Replaces this part of the labels, chosen at random, by noise.
@@ -95,17 +119,19 @@ Split split_rows(const Dataset& data, const TableOptions& options) {
   }
   require_memory(
       16.0 * static_cast<double>(
-                 data.rows * (data.features.size() +
+                 data.rows * ((is_sparse(data) ? 0 : data.features.size()) +
                               data.classes.levels.size() * (split.task == Task::classify ? 2 : 0))),
       data.source);
   Draws draws({options.seed, stable_hash("holdout")}, 0);
   std::vector<Index> order = shuffled(static_cast<Index>(data.rows), draws);
   std::sort(order.begin() + static_cast<Index>(held), order.end());
-  fill_rows(data, split.task, std::span(order).first(held), split.test_x, split.test_y);
-  fill_rows(data, split.task, std::span(order).subspan(held), split.x, split.y);
-  const bool finite = standardise(split.x, split.test_x).allFinite();
+  const auto test = std::span(order).first(held);
+  const auto train = std::span(order).subspan(held);
+  set_features(split, data, train, test);
+  split.y = labels_of(data, split.task, train);
+  split.test_y = labels_of(data, split.task, test);
   if (split.task == Task::regress) split.target_variance = standardise(split.y, split.test_y)[0];
-  if (!finite || !std::isfinite(split.target_variance))
+  if (!std::isfinite(split.target_variance))
     fail("{}: some values are too large to square", data.source);
   if (split.target_variance == 0)
     fail("{}: the target is constant on the training rows", data.source);
@@ -116,8 +142,8 @@ Split split_rows(const Dataset& data, const TableOptions& options) {
 
 /// One over the largest curvature that a linear model's loss can have, at which gradient descent is
 /// sure to descend. The features are centred, so the intercept's is 1.
-double safe_rate(const MatrixXd& x) {
-  const double curvature = squared_spectral_norm(x) / static_cast<double>(x.cols());
+double safe_rate(const Design& x) {
+  const double curvature = x.squared_spectral_norm() / static_cast<double>(x.rows());
   return round_to_digits(1 / std::max(curvature, 1.0), 2);
 }
 
@@ -127,7 +153,7 @@ std::vector<T> or_default(const std::vector<T>& given, T fallback) {
 }
 
 std::vector<Recipe> list_recipes(const Split& split, const TableOptions& options) {
-  const auto rows = static_cast<std::size_t>(split.x.cols());
+  const auto rows = static_cast<std::size_t>(split.x.rows());
   std::vector<Recipe> recipes;
   for (const Model& model :
        or_default(options.models,
@@ -156,7 +182,7 @@ bool is_squared(const Model& model, Task task) {
 }
 
 Network network_for(const Model& model, const Split& split) {
-  std::vector<Index> widths{split.x.rows()};
+  std::vector<Index> widths{split.x.features()};
   for (const std::size_t width : model.hidden) widths.push_back(static_cast<Index>(width));
   widths.push_back(split.y.rows());
   double values = 0;
@@ -176,8 +202,8 @@ void score_holdout(CandidateRef& candidate, Network& network, const VectorXd& pa
                    const Split& split) {
   double loss = 0;
   double wrong = 0;
-  in_pieces(split.test_x.cols(), [&](Index first, Index count) {
-    const auto x = split.test_x.middleCols(first, count);
+  in_pieces(split.test_x.rows(), [&](Index first, Index count) {
+    const Design::Piece x{split.test_x, first, count};
     loss += network.loss(parameters, x, split.test_y.middleCols(first, count));
     const MatrixXd& scores = network.outputs(parameters, x);
     for (Index row = 0; row < count; ++row) {
@@ -186,7 +212,7 @@ void score_holdout(CandidateRef& candidate, Network& network, const VectorXd& pa
       wrong += 1 - split.test_y(guess, first + row);
     }
   });
-  const auto rows = static_cast<double>(split.test_x.cols());
+  const auto rows = static_cast<double>(split.test_x.rows());
   candidate.test_loss = loss_unit(candidate.recipe.model, split) * loss / rows;
   candidate.test_error =
       split.task == Task::classify
@@ -204,7 +230,7 @@ void run_one(CandidateRef& candidate, std::size_t run, const Split& split, std::
   Trained trained =
       train(network, candidate.recipe, split.x, y, {{seed, stable_hash("training")}, 0}, on_epoch);
   for (double& loss : trained.curve.losses) loss *= loss_unit(candidate.recipe.model, split);
-  if (run == 0 && split.test_x.cols() > 0 && !std::isnan(trained.curve.losses.back())) {
+  if (run == 0 && split.test_x.rows() > 0 && !std::isnan(trained.curve.losses.back())) {
     score_holdout(candidate, network, trained.parameters, split);
   }
   (run == 0 ? candidate.real : candidate.noise[run - 1]) = std::move(trained.curve);
@@ -218,8 +244,8 @@ LossChange change_of(const Curve& curve) {
 
 TableRef ref_from_table(const Dataset& data, const TableOptions& options) {
   const Split split = split_rows(data, options);
-  TableRef result{split.task, static_cast<std::size_t>(split.x.cols()),
-                  static_cast<std::size_t>(split.test_x.cols())};
+  TableRef result{split.task, static_cast<std::size_t>(split.x.rows()),
+                  static_cast<std::size_t>(split.test_x.rows())};
   const std::size_t runs = options.noise_repeats + 1;
   double epochs = 0;
   for (const Recipe& recipe : list_recipes(split, options)) {

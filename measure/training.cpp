@@ -60,42 +60,41 @@ std::vector<Index> shuffled(Index count, Draws& draws) {
   return order;
 }
 
-Trained train(Network& network, const Recipe& recipe, const MatrixXd& x, const MatrixXd& y,
+Trained train(Network& network, const Recipe& recipe, const Design& x, const MatrixXd& y,
               Draws draws, const std::function<void()>& on_epoch) {
   Trained run{network.initial_parameters(draws)};
   Optimizer optimizer(recipe, run.parameters.size());
   VectorXd gradient(run.parameters.size());
-  const auto step = [&](const MatrixXd& inputs, const MatrixXd& labels) {
+  const auto step = [&](const Design& inputs, const MatrixXd& labels) {
     gradient.setZero();
-    in_pieces(inputs.cols(), [&](Index first, Index count) {
-      network.add_gradient(run.parameters, inputs.middleCols(first, count),
-                           labels.middleCols(first, count), gradient);
+    in_pieces(inputs.rows(), [&](Index first, Index count) {
+      network.add_gradient(run.parameters, {inputs, first, count}, labels.middleCols(first, count),
+                           gradient);
     });
-    gradient /= static_cast<double>(inputs.cols());
+    gradient /= static_cast<double>(inputs.rows());
     optimizer.step(run.parameters, gradient);
   };
   const auto measure = [&](std::size_t epoch) {
     double total = 0;
-    in_pieces(x.cols(), [&](Index first, Index count) {
-      total += network.loss(run.parameters, x.middleCols(first, count), y.middleCols(first, count));
+    in_pieces(x.rows(), [&](Index first, Index count) {
+      total += network.loss(run.parameters, {x, first, count}, y.middleCols(first, count));
     });
-    const double loss = total / static_cast<double>(x.cols());
+    const double loss = total / static_cast<double>(x.rows());
     const bool diverged = epoch > 0 && !(loss <= 1e6 * run.curve.losses[0]);
     run.curve.steps.push_back(static_cast<double>(epoch));
     run.curve.losses.push_back(diverged ? undefined : loss);
     return !diverged;
   };
 
-  const auto rows = static_cast<std::size_t>(x.cols());
+  const auto rows = static_cast<std::size_t>(x.rows());
   for (std::size_t epoch = 0; measure(epoch) && epoch < recipe.epochs;) {
     for (const std::size_t stop = next_checkpoint(epoch, recipe.epochs); epoch < stop; ++epoch) {
       const std::vector<Index> order =
-          recipe.batch < rows ? shuffled(x.cols(), draws) : std::vector<Index>{};
+          recipe.batch < rows ? shuffled(x.rows(), draws) : std::vector<Index>{};
       if (order.empty()) step(x, y);
       for (std::size_t first = 0; first < order.size(); first += recipe.batch) {
-        const Eigen::Map<const Eigen::Array<Index, Eigen::Dynamic, 1>> batch(
-            &order[first], static_cast<Index>(std::min(recipe.batch, rows - first)));
-        step(x(Eigen::indexing::all, batch), y(Eigen::indexing::all, batch));
+        const std::span<const Index> batch(&order[first], std::min(recipe.batch, rows - first));
+        step(x.select(batch), y(Eigen::indexing::all, batch));
       }
       on_epoch();
     }

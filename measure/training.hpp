@@ -17,8 +17,8 @@ struct Trained {
 
 /// Trains with a constant rate. The start and the order of the rows come from `draws` alone, so
 /// runs on different labels can share them. `on_epoch` is called after each epoch.
-Trained train(Network& network, const Recipe& recipe, const Eigen::MatrixXd& x,
-              const Eigen::MatrixXd& y, Draws draws, const std::function<void()>& on_epoch);
+Trained train(Network& network, const Recipe& recipe, const Design& x, const Eigen::MatrixXd& y,
+              Draws draws, const std::function<void()>& on_epoch);
 
 /// Calls `use(first, count)` for pieces of the rows that keep a network's activations small.
 void in_pieces(Eigen::Index rows, const std::function<void(Eigen::Index, Eigen::Index)>& use);

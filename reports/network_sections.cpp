@@ -85,10 +85,15 @@ std::string about_network_run(const Json& result) {
   // `about_run` takes `data` for a table's.
   Json run = result;
   run.erase("data");
+  std::vector<std::string> notes;
+  for (const std::string note : data.value("notes", Json::array()))
+    notes.push_back(html::escape(note));
   return tag("h2", "Settings") + tag("p", join(settings, ", ") + ".") +
          tag("p", fmt::format("The images are {}, in {} classes. Computed in {} on {} ({}).",
                               text(data, "name"), text(data, "classes"), text(device, "precision"),
                               text(device, "name"), text(device, "software"))) +
+         (notes.empty() ? ""
+                        : tag("p", fmt::format("Notes on the images: {}.", join(notes, "; ")))) +
          html::about_run(run);
 }
 

@@ -1,6 +1,6 @@
 genbound_library(sim
   control.cpp exact.cpp population.cpp random.cpp registry.cpp runner.cpp samples.cpp
-  simulation.cpp simulator.cpp summary.cpp
+  simulation.cpp simulator.cpp sparse_features.cpp summary.cpp
   linear/dense.cpp linear/linear.cpp linear/spectral.cpp linear/tridiagonal.cpp
   online/learners.cpp online/online.cpp online/oracle.cpp online/trial.cpp online/world.cpp
   sgd/direct.cpp sgd/gram.cpp sgd/one_step.cpp sgd/oracle.cpp sgd/outcome.cpp sgd/sgd.cpp

@@ -34,6 +34,7 @@ foreach(target genbound_tests genbound_strays)
   genbound_sanitize_unoptimised(${target})
   genbound_warnings(${target})
 endforeach()
+target_link_libraries(genbound_tests PRIVATE ZLIB::ZLIB)
 target_include_directories(genbound_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 target_compile_definitions(genbound_tests PRIVATE
   GENBOUND_PROGRAM="$<TARGET_FILE:genbound>" GENBOUND_SOURCE="${PROJECT_SOURCE_DIR}")

@@ -1,8 +1,9 @@
 #include "deep/data/class_folders.hpp"
 
 #include <algorithm>
-#include <map>
 
+#include "deep/data/grey_range.hpp"
+#include "deep/data/image_listing.hpp"
 #include "deep/data/picture.hpp"
 #include "deep/data/places.hpp"
 #include "deep/random.hpp"
@@ -19,106 +20,12 @@ namespace fs = std::filesystem;
 constexpr int largest_side = 64;
 constexpr std::size_t hold_out_one_in = 5;
 
-using Paths = std::vector<fs::path>;
-/// The image files of each class, by its name.
-using Classes = std::map<std::string, Paths>;
-
-struct Listing {
-  Classes train;
-  Classes test;
-  Paths passed_over;
-};
-
 struct Example {
   fs::path file;
   std::int32_t label;
   /// In (0, 1): where it comes in the set.
   double position;
 };
-
-bool is_folder(const fs::path& path) {
-  return type_at(path) == fs::file_type::directory;
-}
-
-void collect_images(const fs::path& folder, Paths& images, Paths& passed_over) {
-  for (const fs::path& entry : entries_of(folder)) {
-    const std::string ending = lower_case(entry.extension().string());
-    // A link to a folder could lead in a circle.
-    if (is_folder(entry) && !fs::is_symlink(entry)) {
-      collect_images(entry, images, passed_over);
-    } else {
-      const bool image = ending == ".png" || ending == ".jpg" || ending == ".jpeg";
-      (image ? images : passed_over).push_back(entry);
-    }
-  }
-}
-
-Classes list_classes(const fs::path& folder, Paths& passed_over) {
-  Classes classes;
-  for (const fs::path& entry : entries_of(folder)) {
-    Paths images;
-    if (is_folder(entry)) collect_images(entry, images, passed_over);
-    if (images.empty()) {
-      passed_over.push_back(entry);
-    } else {
-      classes[entry.filename().string()] = std::move(images);
-    }
-  }
-  return classes;
-}
-
-/// Those of the folders that have one of these names, in the order of the names.
-Paths named(const Paths& folders, std::initializer_list<std::string_view> names) {
-  Paths found;
-  for (const std::string_view name : names) {
-    for (const fs::path& folder : folders) {
-      if (lower_case(folder.filename().string()) == name) found.push_back(folder);
-    }
-  }
-  return found;
-}
-
-Paths folders_in(const fs::path& root) {
-  Paths folders = entries_of(root);
-  std::erase_if(folders, [](const fs::path& entry) { return !is_folder(entry); });
-  return folders;
-}
-
-Listing list_files(const fs::path& root) {
-  const Paths folders = folders_in(root);
-  const Paths train = named(folders, {"train", "training"});
-  const Paths tests = named(folders, {"test", "testing", "val", "valid", "validation"});
-  Listing listing;
-  if (!train.empty()) listing.train = list_classes(train[0], listing.passed_over);
-  if (listing.train.size() < 2 && tests.empty()) {
-    // Among class folders, "train" is a vehicle.
-    Listing alone;
-    alone.train = list_classes(root, alone.passed_over);
-    // Unpacking an archive often adds a folder around everything.
-    const bool wrapped = folders.size() == 1 && train.empty() && !fs::is_symlink(folders[0]) &&
-                         !folders_in(folders[0]).empty();
-    return wrapped ? list_files(folders[0]) : alone;
-  }
-  if (train.empty()) fail("{} has {}/, but no train/", root.string(), tests[0].filename().string());
-  fs::path used;
-  for (const fs::path& folder : tests) {
-    Paths passed_over;
-    listing.test = list_classes(folder, passed_over);
-    if (listing.test.empty()) continue;
-    listing.passed_over.insert(listing.passed_over.end(), passed_over.begin(), passed_over.end());
-    used = folder;
-    break;
-  }
-  for (const fs::path& folder : folders) {
-    if (folder != train[0] && folder != used) listing.passed_over.push_back(folder);
-  }
-  for (const auto& [name, files] : listing.test) {
-    if (listing.train.size() >= 2 && !listing.train.contains(name)) {
-      fail("{} has the class '{}', which {} lacks", used.string(), name, train[0].string());
-    }
-  }
-  return listing;
-}
 
 void hold_out(Listing& listing, Random& random) {
   for (auto& [name, files] : listing.train) {
@@ -159,7 +66,7 @@ void choose_shape(const std::vector<Example>& train, const std::vector<Example>&
   parallel_for(shapes.size(), [&](std::size_t i) { shapes[i] = picture_shape(file(i)); });
   const auto largest = std::max_element(
       shapes.begin(), shapes.end(), [](ImageShape a, ImageShape b) { return a.size() < b.size(); });
-  constexpr double decoding_bytes_per_value = 4;
+  constexpr double decoding_bytes_per_value = 8;
   require_thread_memory(
       decoding_bytes_per_value * static_cast<double>(largest->size()),
       fmt::format("decoding images like {} on {}", file(largest - shapes.begin()).string(),
@@ -181,23 +88,40 @@ void choose_shape(const std::vector<Example>& train, const std::vector<Example>&
   }
 }
 
-Images decode(const std::vector<Example>& examples, ImageShape shape) {
+Images decode(const std::vector<Example>& examples, ImageShape shape, GreyRange range) {
   Images images{std::vector<std::uint8_t>(examples.size() * shape.size())};
   for (const Example& example : examples) images.labels.push_back(example.label);
   parallel_for(examples.size(), [&](std::size_t i) {
-    read_picture(examples[i].file, shape, &images.pixels[i * shape.size()]);
+    read_picture(examples[i].file, shape, &images.pixels[i * shape.size()], range);
   });
   return images;
+}
+
+Paths files_of(const std::vector<Example>& examples) {
+  Paths files;
+  files.reserve(examples.size());
+  for (const Example& example : examples) files.push_back(example.file);
+  return files;
+}
+
+void name_classes(const Classes& train, ImageSet& set) {
+  std::vector<std::string> sizes;
+  for (const auto& [name, files] : train) {
+    set.class_names.push_back(name);
+    sizes.push_back(fmt::format("{} ({})", name, files.size()));
+  }
+  set.notes.push_back(fmt::format("{} classes, with their training images: {}", train.size(),
+                                  shorten(join(sizes, ", "), 400)));
 }
 
 }  // namespace
 
 ImageSet read_class_folders(const fs::path& path) {
   if (type_at(path) == fs::file_type::not_found) fail("{} does not exist", path.string());
-  if (!is_folder(path)) {
+  if (type_at(path) != fs::file_type::directory) {
     fail("{} is a file; name a folder that has a folder of images for each class", path.string());
   }
-  Listing listing = list_files(path);
+  Listing listing = list_images(path);
   if (listing.train.size() < 2) {
     fail(
         "{} has {} with PNG or JPEG images, and needs two or more, as CLASS/a.png or "
@@ -223,8 +147,11 @@ ImageSet read_class_folders(const fs::path& path) {
   choose_shape(train, test, set);
   require_memory(static_cast<double>((train.size() + test.size()) * set.shape.size()),
                  path.string());
-  set.train = decode(train, set.shape);
-  set.test = decode(test, set.shape);
+  const GreyRange range = choose_grey_range(files_of(train), set.shape.channels, set.notes);
+  set.train = decode(train, set.shape, range);
+  set.test = decode(test, set.shape, range);
+  set.notes.insert(set.notes.end(), listing.notes.begin(), listing.notes.end());
+  name_classes(listing.train, set);
   return set;
 }
 

@@ -40,6 +40,8 @@ struct ImageSet {
   std::uint64_t fingerprint;
   /// What the user should know, such as files that were passed over.
   std::vector<std::string> notes;
+  /// In the order of their labels. Only class folders have them.
+  std::vector<std::string> class_names = {};
 };
 
 /// `dataset` is cifar10, cifar100, fashion-mnist or folder. An empty path means its usual place.

@@ -31,6 +31,25 @@ void blend_with_grey(std::uint8_t* pixels, std::size_t count, std::size_t channe
   }
 }
 
+template <class Value>
+using Decoded = std::unique_ptr<Value, void (*)(void*)>;
+
+/// With the opacity as one more channel.
+Decoded<std::uint8_t> load_8_bits(const fs::path& path, int channels, GreyRange range, int& width,
+                                  int& height) {
+  if (stbi_is_16_bit(path.c_str()) == 0)
+    return {stbi_load(path.c_str(), &width, &height, nullptr, channels + 1), stbi_image_free};
+  std::uint16_t* values = stbi_load_16(path.c_str(), &width, &height, nullptr, channels + 1);
+  auto* bytes = reinterpret_cast<std::uint8_t*>(values);  // Each is written behind what is read.
+  const std::size_t count =
+      values != nullptr ? static_cast<std::size_t>(width) * height * (channels + 1) : 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const GreyRange own = (i + 1) % (channels + 1) == 0 ? GreyRange{} : range;
+    bytes[i] = (std::clamp<int>(values[i], own.black, own.white) - own.black) * 256 / own.levels();
+  }
+  return {bytes, stbi_image_free};
+}
+
 }  // namespace
 
 ImageShape picture_shape(const fs::path& path) {
@@ -40,11 +59,20 @@ ImageShape picture_shape(const fs::path& path) {
   return shape;
 }
 
-void read_picture(const fs::path& path, ImageShape shape, std::uint8_t* pixels) {
+std::vector<std::uint16_t> deep_values(const fs::path& path, int channels) {
+  if (stbi_is_16_bit(path.c_str()) == 0) return {};
   int width = 0;
   int height = 0;
-  const std::unique_ptr<std::uint8_t, void (*)(void*)> decoded(
-      stbi_load(path.c_str(), &width, &height, nullptr, shape.channels + 1), stbi_image_free);
+  const Decoded<std::uint16_t> values(
+      stbi_load_16(path.c_str(), &width, &height, nullptr, channels), stbi_image_free);
+  if (!values) refuse(path);
+  return {values.get(), values.get() + static_cast<std::size_t>(width) * height * channels};
+}
+
+void read_picture(const fs::path& path, ImageShape shape, std::uint8_t* pixels, GreyRange range) {
+  int width = 0;
+  int height = 0;
+  const Decoded<std::uint8_t> decoded = load_8_bits(path, shape.channels, range, width, height);
   if (!decoded) refuse(path);
   blend_with_grey(decoded.get(), static_cast<std::size_t>(width) * height, shape.channels);
   if (width == shape.width && height == shape.height) {

@@ -50,7 +50,8 @@ Problem make_problem(const Parameters& given, const Population* table, bool iter
       fail<NotApplicable>("linear needs n below the table's {}, and n is {}",
                           counted(p.d, "feature"), p.n);
     }
-    p.table = &table->regression(given.number("radius"));
+    p.table = &table->narrow_regression(given.number("radius"));
+    p.d = p.table->d;
     p.leading = p.table->variances;
     p.optimum = p.table->optimum;
   } else {

@@ -66,6 +66,8 @@ struct Axis {
   std::vector<std::uint32_t> cells;
   std::vector<std::size_t> cuts;
 
+  /// A sparse indicator lists only the cells where it is 1.
+  explicit Axis(const std::vector<std::uint32_t>& ones) : cells(ones), cuts{ones.size()} {}
   explicit Axis(const std::vector<double>& values) : cells(values.size()) {
     std::iota(cells.begin(), cells.end(), 0);
     std::sort(cells.begin(), cells.end(), [&](auto a, auto b) { return values[a] < values[b]; });
@@ -110,20 +112,25 @@ void fit_stump(const std::vector<Axis>& axes, std::size_t classes, const Counts&
       }
     }
   }
-  for (std::size_t i = 0; i < cells; ++i) {
-    model[best.axis->cells[i]] = static_cast<std::int32_t>(i < best.cut ? best.lower : best.upper);
-  }
+  std::fill(model.begin(), model.end(), static_cast<std::int32_t>(best.upper));
+  for (std::size_t i = 0; i < best.cut; ++i)
+    model[best.axis->cells[i]] = static_cast<std::int32_t>(best.lower);
 }
 
 /// The best rule "one label up to a value of one feature, another beyond it", or a constant.
 Learner stump_learner(const Classification& table) {
-  std::vector<Axis> axes(table.features.begin(), table.features.end());
+  std::vector<Axis> axes;
+  std::size_t visits = 0;
+  for (std::size_t f = 0; f < table.features.size(); ++f) {
+    axes.push_back(table.features[f].empty() ? Axis(table.ones[f]) : Axis(table.features[f]));
+    visits += axes.back().cells.size();
+  }
   const auto classes = static_cast<double>(table.classes);
   double hypotheses = classes;
   for (const Axis& axis : axes) {
     hypotheses += static_cast<double>(axis.cuts.size()) * classes * (classes - 1);
   }
-  const double cost = 2 * classes * static_cast<double>(table.cells * axes.size());
+  const double cost = 2 * classes * static_cast<double>(visits);
   return {{hypotheses},
           cost,
           [axes = std::move(axes), count = table.classes](const Counts& sample, Labels& model,

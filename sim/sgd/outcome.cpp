@@ -31,9 +31,11 @@ template <class Phi>
 double table_excess(const Phi& phi, const Regression& table, const std::vector<double>& v,
                     bool noisy) {
   double total = 0;
+  const std::vector<double> errors =
+      table.sparse ? table.sparse_predictions(v) : std::vector<double>();
   for (std::size_t row = 0; row < table.rows; ++row) {
-    const double* x = &table.x[row * table.d];
-    const double error = sum_of(table.d, [&](std::size_t k) { return x[k] * v[k]; });
+    const auto product = [&](std::size_t k) { return table.x[row * table.d + k] * v[k]; };
+    const double error = table.sparse ? errors[row] : sum_of(table.d, product);
     total += excess_loss(phi, error, noisy ? table.residuals[row] : 0);
   }
   return total / static_cast<double>(table.rows);
@@ -90,7 +92,8 @@ Risks excess_risks(const Problem& p, const Vectors& v, Draws& draws) {
     for (std::size_t run = 0; run < scored_runs; ++run) {
       const bool noisy = run != on_signal;
       if (std::holds_alternative<Squared>(p.loss)) {
-        risks[run] = squared_excess(p, v[run]);
+        risks[run] = p.table && p.table->sparse ? table_excess(Squared{}, *p.table, v[run], false)
+                                                : squared_excess(p, v[run]);
       } else if (!p.table) {
         risks[run] = cosine_excess(p, v[run], noisy ? p.noise : 0);
       } else if (huber != nullptr) {

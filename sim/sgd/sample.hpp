@@ -11,6 +11,8 @@ struct Points {
   std::vector<Lanes> x;
   Lanes noise{};
   Lanes squared_norm{};
+  /// For the rows of a sparse table.
+  std::array<std::vector<double>, group_size> room;
 
   explicit Points(const Problem& p) : x(p.d) { squared_norm.fill(p.radius * p.radius); }
 };
@@ -62,7 +64,7 @@ class Samples {
     const std::size_t d = p_.d;
     LanesOf<const double*> rows;
     for (std::size_t l = 0; l < group_size; ++l) {
-      rows[l] = &p_.table->x[word[l] / 2 * d];
+      rows[l] = p_.table->row(word[l] / 2, out.room[l]);
       out.noise[l] = sign_at(&word[l], 0) * p_.table->residuals[word[l] / 2];
     }
     for (std::size_t k = 0; k < d; ++k) {

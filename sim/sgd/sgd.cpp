@@ -50,7 +50,8 @@ class Sgd : public SimulationOf<Outcome> {
       : SimulationOf(given),
         p_{.loss = loss_named(given.choice("loss"), given.number("huber")),
            .n = given.count("n"),
-           .d = given.count("d"),
+           .d = table != nullptr ? table->cheapest_regression(given.number("radius")).d
+                                 : given.count("d"),
            .steps = given.count("steps"),
            .eta = given.number("eta"),
            .sigma = given.find("sigma") != nullptr ? given.number("sigma") : 0,
@@ -61,7 +62,7 @@ class Sgd : public SimulationOf<Outcome> {
         kernel_(cheaper_kernel(p_, table != nullptr)) {
     require_thread_memory(kernel_.bytes, fmt::format("a run with n={} and d={}", p_.n, p_.d));
     if (table != nullptr) {
-      set_table_law(p_, table->regression(p_.radius));
+      set_table_law(p_, table->cheapest_regression(p_.radius));
     } else {
       set_synthetic_law(p_, given.number("decay"), given.number("signal"));
     }
@@ -71,7 +72,9 @@ class Sgd : public SimulationOf<Outcome> {
 
   double cost() const override {
     double scoring = 0;
-    if (!std::holds_alternative<Squared>(p_.loss)) {
+    if (p_.table && p_.table->sparse) {
+      scoring = static_cast<double>(20 * p_.table->rows + 2 * p_.table->stored_values());
+    } else if (!std::holds_alternative<Squared>(p_.loss)) {
       const std::size_t points = p_.table ? p_.table->rows : p_.test_points;
       const bool closed_form = !p_.table && std::holds_alternative<Cosine>(p_.loss);
       if (!closed_form)
@@ -177,7 +180,8 @@ class Sgd : public SimulationOf<Outcome> {
       return known ? Interval::point(1) - loss / computed(initial_loss) : fit;
     };
     const Interval noise_fit = fit_from(c3);
-    const Interval signal_fit = fit_from(phi(p_.loss, p_.optimum[0] * p_.scales[0]));
+    const Interval signal_fit =
+        p_.table ? fit : fit_from(phi(p_.loss, p_.optimum[0] * p_.scales[0]));
 
     define(&Outcome::excess, {"excess", "excess risk after training on the data", excess});
     define(&Outcome::excess_sig, {"excess_sig", "the same on the signal labels", loss});

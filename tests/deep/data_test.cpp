@@ -1,12 +1,14 @@
 #include <arpa/inet.h>
 #include <stb/stb_image_write.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <atomic>
 #include <random>
 #include <thread>
 
 #include "deep/data/idx.hpp"
+#include "deep/weights.hpp"
 #include "io/error.hpp"
 #include "io/files.hpp"
 #include "io/machine.hpp"
@@ -113,6 +115,34 @@ void write_picture(const fs::path& path, int width, int height,
   REQUIRE((path.extension() == ".png"
                ? stbi_write_png(path.c_str(), width, height, channels, pixels.data(), 0)
                : stbi_write_jpg(path.c_str(), width, height, channels, pixels.data(), 100)) != 0);
+}
+
+/// A square 16-bit grey PNG, which stb cannot write.
+std::string deep_png(std::size_t side, const std::vector<int>& values) {
+  const auto chunk = [](const std::string& kind, const std::string& data) {
+    const std::string body = kind + data;
+    const auto sum = crc32(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
+    return from_hex(fmt::format("{:08x}", data.size())) + body +
+           from_hex(fmt::format("{:08x}", sum));
+  };
+  std::string rows;
+  for (std::size_t i = 0; i < side * side; ++i)
+    rows += from_hex(fmt::format("{}{:04x}", i % side == 0 ? "00" : "", values[i % values.size()]));
+  uLongf size = compressBound(rows.size());
+  std::string packed(size, '\0');
+  compress(reinterpret_cast<Bytef*>(packed.data()), &size,
+           reinterpret_cast<const Bytef*>(rows.data()), rows.size());
+  return from_hex("89504e470d0a1a0a") +
+         chunk("IHDR", from_hex(fmt::format("{0:08x}{0:08x}1000000000", side))) +
+         chunk("IDAT", packed.substr(0, size)) + chunk("IEND", "");
+}
+
+/// A picture in each of the folders, which spaces part.
+ImageSet load_folders(const std::string& folders) {
+  const Scratch root;
+  for (const std::string& name : split(folders, ' '))
+    write_picture(root.path() / name / "1.png", 2, 2, {{9}});
+  return load_images("folder", root.path());
 }
 
 /// Answers every request with `response`, on a loopback port of its own.
@@ -449,6 +479,66 @@ TEST_CASE("class folders alone are split and interleaved, whatever the threads",
   set_thread_count(threads + 2);
   CHECK(load_images("folder", folder.path() / "vehicles").fingerprint == set.fingerprint);
   set_thread_count(threads);
+}
+
+TEST_CASE("folders of splits are not classes, whatever their names", "[deep]") {
+  const std::string folders = GENERATE(
+      as<std::string>(), "training_set/cat training_set/dog test_set/dog",
+      "TrainImages/cat TrainImages/dog ValImages/dog", "train2017/cat train2017/dog dev/dog",
+      "seg_train/seg_train/cat seg_train/seg_train/dog seg_test/seg_test/dog seg_pred/seg_pred",
+      "pets/trainset/cat pets/trainset/dog pets/testset/dog/puppies",
+      "train/cat train/dog test/unknown valid/dog");
+  CAPTURE(folders);
+  const ImageSet set = load_folders(folders);
+  CHECK(set.class_names == std::vector<std::string>{"cat", "dog"});
+  CHECK((set.train.count() == 2 && set.test.labels == Labels{1}));
+  CHECK_HAS(set.notes.back(), "2 classes, with their training images: cat (1), dog (1)");
+}
+
+TEST_CASE("classes that are named like splits stay classes, and a doubt is told", "[deep]") {
+  CHECK(load_folders("freight_train test_tube car bus").classes == 4);
+  CHECK(load_folders("strain/a strain/b contest/c").class_names.at(1) == "strain");
+  CHECK_FAILS(load_folders("train_images test_images"), "train_images has 0 class folders");
+  CHECK_HAS(join(load_folders("fold1/cat fold1/dog fold2/cat fold2/dog").notes, ";"),
+            "fold1 are taken for classes, though they hold the same folders: cat, dog");
+}
+
+TEST_CASE("16-bit pictures keep their signal, whichever part of the range they use", "[deep]") {
+  const auto greys_of = [](int dark, const std::vector<int>& light, const std::string& note) {
+    const Scratch folder;
+    folder.write("dark/1.png", deep_png(40, {dark}));
+    folder.write("light/1.png", deep_png(40, light));
+    const ImageSet set = load_images("folder", folder.path());
+    CHECK_HAS(join(set.notes, ";"), note);
+    Pixels greys(2);
+    for (std::size_t i = 0; i < 2; ++i) greys.at(set.train.labels[i]) = set.train.pixels[i * 1600];
+    return greys;
+  };
+  CHECK(greys_of(10, {137}, "from 10 to 137 are spread") == Pixels{0, 254});
+  CHECK(greys_of(32000, {32512, 33023}, "finer steps are lost") == Pixels{0, 128});
+  CHECK(greys_of(0x0180, {0xf0ff}, "cut 2 16-bit training images") == Pixels{0x01, 0xf0});
+  std::vector<int> with_hot_pixel(1600, 137);
+  with_hot_pixel.back() = 65535;
+  CHECK(greys_of(10, with_hot_pixel, "the outer 0.1%") == Pixels{0, 254});
+}
+
+TEST_CASE("tensors are found under the names that other programs give them", "[deep]") {
+  const auto model = deep::make_architecture("resnet8", 0.5, {8, 8, 1}, 3);
+  const deep::Weights weights = deep::initial_weights(model, 1);
+  const auto read_as = [&](const std::string& prefix, const std::string& from,
+                           const std::string& to) {
+    TensorFile file = deep::to_tensors(model, weights);
+    for (Tensor& tensor : file.tensors) tensor.name = prefix + replace_all(tensor.name, from, to);
+    return deep::from_tensors(model, file, "m");
+  };
+  CHECK((read_as("net.", "downsample", "shortcut") == weights));
+  CHECK((read_as("learner.backbone.", "fc.", "linear.") == weights));
+  CHECK((read_as("_orig_mod.module.", "layer2.", "layer2._orig_mod.") == weights));
+  CHECK((read_as("", "layer3.0.", "layer3.0._checkpoint_wrapped_module.") == weights));
+  CHECK_FAILS(read_as("", "fc.", "head."),
+              "no tensor 'fc.weight' (if that is its 'head.weight', rename it)");
+  CHECK_FAILS(read_as("", "layer2.", "stage2."),
+              "twice, as 'conv1.weight' and 'stage2.0.conv1.weight'");
 }
 
 TEST_CASE("fetch checks the archive, and keeps it", "[deep]") {

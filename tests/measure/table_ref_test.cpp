@@ -62,7 +62,8 @@ TEST_CASE("A network's gradient matches finite differences", "[measure]") {
   Draws draws({32, 0}, 0);
   Network network({3, 5, 4, 3}, GENERATE(TrainingLoss::squared, TrainingLoss::cross_entropy));
   const VectorXd parameters = network.initial_parameters(draws);
-  const MatrixXd x = gaussian(3, 6, draws);
+  const Design design(gaussian(3, 6, draws));
+  const Design::Piece x{design, 0, 6};
   const MatrixXd y = MatrixXd::Identity(3, 3).replicate(1, 2);
   VectorXd gradient = VectorXd::Zero(parameters.size());
   network.add_gradient(parameters, x, y, gradient);

@@ -1,0 +1,265 @@
+// Formats other than delimited text, and the headers and cells that once were misread.
+
+#include <fmt/format.h>
+
+#include "io/encoding.hpp"
+#include "io/features.hpp"
+#include "io/files.hpp"
+#include "io/text.hpp"
+#include "measure/row_filter.hpp"
+#include "tests/support.hpp"
+
+namespace genbound::test::forms {
+namespace {
+
+using Numbers = std::vector<double>;
+using Names = std::vector<std::string>;
+
+Table from_file(const std::string& bytes, DecimalMark mark = DecimalMark::unknown) {
+  const Scratch folder;
+  return Table::read(folder.write("t", bytes), mark);
+}
+
+Numbers numbers_in(const Table& table, const std::string& name) {
+  return table.numbers(table.column(name));
+}
+
+std::string notes_of(const Table& table) {
+  return join(table.notes(), "; ");
+}
+
+std::string gzipped(const std::string& text) {
+  const Scratch folder;
+  folder.write("t", text);
+  shell(folder, "gzip t");
+  return read_bytes(folder.path() / "t.gz");
+}
+
+/// The header, and a line for each number under `count`.
+std::string lines_of(std::string header, int count, const std::function<std::string(int)>& line) {
+  for (int row = 0; row < count; ++row) header.append("\n").append(line(row));
+  return header + '\n';
+}
+
+}  // namespace
+
+TEST_CASE("Markdown, ARFF, JSON and gzip give the same table", "[io]") {
+  const std::string text = GENERATE(
+      as<std::string>(), "| kind | size |\n|:--|--:|\n| a\\|b | 1.5 |\n| c, \"d | -2 |\n",
+      "# Runs\n\nSome, words.\n\nkind | **size**\n--- | ---\n`a\\|b` | **1.5**\nc, \"d | _-2_\n\n"
+      "More words.\n",
+      "|kind|size|\r|-|-|\r|a\\|b|1.5|\r\r|c, \"d|-2|",
+      "+------+------+\n| kind | size |\n+======+======+\n| a\\|b | 1.5 |\n+------+------+\n"
+      "| c, \"d | -2 |\n+------+------+\n(2 rows)\n",
+      "% x\n@RELATION r\n@ATTRIBUTE 'kind' {'a|b'}\n@attribute\tsize real\n\n@DATA\n% y\n"
+      "a|b, 1.5\r\n'c, \\\"d',-2\n",
+      "{\"kind\": \"a|b\", \"size\": 1.5}\n{\"size\": -2, \"kind\": \"c, \\\"d\"}\n",
+      "kind,size\na|b,1.5\n\"c, \"\"d\",-2\n");
+  CAPTURE(text);
+  for (const std::string& bytes :
+       {text, gzipped(text), gzipped(text.substr(0, 9)) + gzipped(text.substr(9))}) {
+    const Table table = from_file(bytes);
+    CHECK(table.names() == Names{"kind", "size"});
+    CHECK(numbers_in(table, "size") == Numbers{1.5, -2});
+    CHECK(table.categories(0).levels == Names{"a|b", "c, \"d"});
+    CHECK(notes_of(table).empty());
+  }
+}
+
+TEST_CASE("Other formats are refused with their place, or with the way to convert them", "[io]") {
+  CHECK_FAILS(numbers_in(from_file("x\n\n|a|b|\n|-|-|\n|1|2|\n|3|q|\n"), "b"),
+              "line 6, column 'b'");
+  CHECK_FAILS(from_file("|a|b|\n|-|-|\n|1|2|\n\n|a|c|\n|---|---|\n|1|2|\n"),
+              "line 5: a second table follows that on line 1");
+  CHECK_FAILS(from_file("@relation r\n@attribute a real\n@data\n{0 1}\n"), "line 4: sparse ARFF");
+  CHECK_FAILS(from_file("@relation r\n@attribute a real\n@data\n'1\n"), "line 4: a quote");
+  CHECK_FAILS(from_file("PAR1\x15\x04"), "a Parquet file; convert it with pandas.read_parquet");
+  CHECK_FAILS(from_file(std::string("ARROW1\0\0", 8)), "pandas.read_feather");
+  CHECK_FAILS(from_file("BZh91AY&SY"), "bzcat");
+  CHECK(from_file("PAR1,ARROW1\n1,2\n").rows() == 1);
+
+  std::string packed =
+      gzipped(lines_of("x", 40, [](int row) { return std::to_string(row * row); }));
+  for (std::size_t size = 2; size < packed.size(); ++size) {
+    CAPTURE(size);
+    CHECK_FAILS(to_utf8(packed.substr(0, size), "t"), "t: this gzip file is truncated or damaged");
+  }
+  ++packed[packed.size() - 8];
+  CHECK_FAILS(to_utf8(packed, "t"), "damaged");
+  const Scratch folder;
+  CHECK_FAILS(read_text(folder.write("t", gzipped(std::string(3U << 20U, 'a'))), 1U << 20U),
+              "the limit for such a file is 1 MiB");
+}
+
+TEST_CASE("What stands inside a quoted cell does not decide the layout", "[io]") {
+  const std::string cell = GENERATE(as<std::string>(), "[[1 2 3]\n [4 5 6]\n [7 8 9]\n [1 2 3]]",
+                                    "see\n| a | b |\n|---|---|\n| 1 | 2 |\n| 3 | 4 |\n",
+                                    "a;1\nb;2\nc;3\nd;4", "\n1\n2\n3\n4\n");
+  const Table table = from_file(
+      lines_of("x,text", 3, [&](int row) { return fmt::format("{},\"{}\"", row, cell); }));
+  CHECK(numbers_in(table, "x") == Numbers{0, 1, 2});
+}
+
+TEST_CASE("A missing header is noticed, and one of several rows is joined", "[io]") {
+  for (const char* text : {"1.5,?,u\n2.5,3,v\n0.5,1,w\n", "1.5,2,u\n2.5,,v\n0.5,1,u\n",
+                           "red,round,yes\nred,flat,no\nblue,round,yes\n"}) {
+    CHECK_FAILS(from_file(text), "line 1: expected column names, found values");
+  }
+  CHECK(from_file("Na,kind\n1,kind\n2,b\n").rows() == 2);
+  CHECK(from_file("land,2019,2020\na,1,\nb,2,3\n").rows() == 2);
+
+  const Table levels = from_file(",loss,loss\n,min,max\nnet,,\na,1,2\nb,3,5\n");
+  CHECK(levels.names() == Names{"net", "loss min", "loss max"});
+  CHECK(numbers_in(levels, "loss max") == Numbers{2, 5});
+  CHECK_HAS(notes_of(levels), "the header has several rows, lines 1 to 3");
+  CHECK_HAS(notes_of(from_file("a,b\nkg,m\n1,2\n3,4\n")), "line 2 has words above numbers");
+}
+
+TEST_CASE("A list does not set the decimal mark, and is no number", "[io]") {
+  const std::string cells = GENERATE(as<std::string>(), "48,16 8,8", "(50,) (5,5)", "0,1 2,3");
+  const Names lists = split(cells, ' ');
+  const auto text = [&](char separator) {
+    return fmt::format("net{0}score\n\"{1}\"{0}71.250\n\"{2}\"{0}68.125\n", separator, lists[0],
+                       lists[1]);
+  };
+  const Table table = from_file(text(','));
+  CHECK(numbers_in(table, "score") == Numbers{71.25, 68.125});
+  CHECK((!table.is_numeric(0) && why_not_numeric(table, 0) == "text"));
+  CHECK(select_rows(table, {"net=" + lists[1]}) == RowNumbers{1});
+  CHECK(numbers_in(from_file(text('\t'), DecimalMark::point), "score")[0] == 71.25);
+}
+
+TEST_CASE("Where a list could be a decimal comma, the reading is told or refused", "[io]") {
+  CHECK_FAILS(numbers_in(from_file("a\tb\n48,16\t71.250\n"), "b"),
+              "'71.250' could have a decimal or a thousands point; add --decimal");
+  CHECK_HAS(notes_of(from_file("a;b\n48,16;71.250\n")),
+            "'71.250' is read as 71250; if not, add --decimal point");
+  CHECK(read_column(from_file("a,b\n\"48,16\",71.250±1\n"), 1, {0}).values[0] == 71.25);
+  // No list has these.
+  for (const char* cell : {"3,05", "-1,5", "0,25"}) {
+    const Table table = from_file(fmt::format("a\tb\n{}\t71.250\n", cell));
+    CHECK((numbers_in(table, "b")[0] == 71250 && table.notes().empty()));
+  }
+  CHECK(numbers_in(from_file(R"({"a": "3,05", "b": 71.125})"), "b")[0] == 71.125);
+  const Table mixed = from_file("a,b\n3,0.5\n\"4,5\",0.25\n6,1\n");
+  CHECK(numbers_in(mixed, "a") == Numbers{3, 4.5, 6});
+  CHECK_HAS(notes_of(mixed), "'4,5' is read as a number, not a list");
+}
+
+TEST_CASE("Rows of totals and means are left out, and rows that only look so are kept", "[io]") {
+  const std::string rows = "net,size,score\na,10,0.51\nb,40,0.74\nc,20,0.62\nd,70,0.33\ne,10,0.9\n";
+  for (const char* foot : {"Total,150,3.10", "TOTAL:,150,", "Summe,150,3.1", ",150,3.1",
+                           "Mean,30,0.62\nStd,25.5,0.22", "Average,30,0.6"}) {
+    CAPTURE(foot);
+    const Table table = from_file(rows + foot);
+    CHECK(numbers_in(table, "size") == Numbers{10, 40, 20, 70, 10});
+    CHECK_HAS(notes_of(table), "line 7");
+  }
+  CHECK(numbers_in(from_file("k,x\na,1\nb,2\nSubtotal,3\nc,4\nd,8\nSubtotal,12\nTotal,15\n"),
+                   "x") == Numbers{1, 2, 4, 8});
+  for (const char* foot : {"mean,11,0.8", "sum,11,0.8\nmax,12,0.1", "f,160,4"}) {
+    const Table table = from_file(rows + foot);
+    CHECK((table.rows() > 5 && table.notes().empty()));
+  }
+  for (const char* foot : {"Total,7,0.2", "f,150,0.2", "mean,11,0.62"})
+    CHECK_HAS(notes_of(from_file(rows + foot)), "kept line 7 as data; if those are totals");
+  const auto tiny = [](int row) { return fmt::format("{0}e-30,{0}e-30", row); };
+  CHECK(from_file(lines_of("x,y", 9, tiny)).notes().empty());
+  CHECK(from_file("x\n1\n-1\n1\n1\n-1\n1\n-1\n1\n").notes().empty());
+}
+
+TEST_CASE("An empty row is a gap, or is counted", "[io]") {
+  const Numbers gaps = numbers_in(from_file("x\n\"\"\nNA\n1\n\"\"\n"), "x");
+  CHECK((gaps.size() == 4 && gaps[2] == 1 && std::isnan(gaps[0]) && std::isnan(gaps[3])));
+  CHECK_HAS(notes_of(from_file("x\n1\n\n\n2\n\n")), "passed over 2 empty rows, from line 3");
+  CHECK_HAS(notes_of(from_file("x,y\n1,2\n,\n3,4\n")), "passed over 1 empty row, from line 3");
+  for (const char* text : {"x\r\r\n1\r\r\n2\r\r\n", "x,y\n1,2\n\n3,4\n", "```\nx\n1\n2\n```\n\n"}) {
+    const Table table = from_file(text);
+    CHECK((table.rows() == 2 && table.notes().empty()));
+  }
+}
+
+TEST_CASE("Row numbers under any name are no feature", "[io]") {
+  const auto features = [](const std::string& name, const std::function<int(int)>& value) {
+    const auto line = [&](int row) {
+      return fmt::format("{},{},{}", value(row), row % 3, row / 20);
+    };
+    return names_of(prepare_dataset(from_file(lines_of(name + ",x,y", 40, line)), {"y"}).features);
+  };
+  CHECK(features("obs", [](int row) { return 501 + row; }) == Names{"x"});
+  CHECK(features("shuffled", [](int row) { return row * 7 % 40; }) == Names{"x"});
+  CHECK(features("filtered", [](int row) { return row * 3 / 2; }) == Names{"x"});
+  CHECK(features("index", [](int row) { return row % 25; }) == Names{"x"});
+  CHECK(features("hour", [](int row) { return row % 24; }) == Names{"hour", "x"});
+  CHECK(features("income", [](int row) { return row * row; }) == Names{"income", "x"});
+
+  const auto line = [](int row) { return fmt::format("{},{},{}", row, row % 3, row % 2); };
+  const Table table = from_file(lines_of("t,x,y", 10, line));
+  CHECK(prepare_dataset(table, {"y", {"t", "x"}}).features.size() == 2);
+  CHECK_HAS(prepare_dataset(table, {.target = "y", .ignore = {"x"}}).notes.at(0),
+            "'t' looks like row numbers, but there is no other feature");
+}
+
+TEST_CASE("Classes stay distinct, or their merging is told", "[io]") {
+  const Table genes = from_file("x,y\n1,Aa\n2,AA\n4,aa\n7,Bb\n");
+  CHECK_HAS(prepare_dataset(genes, {"y"}).notes.at(0), "('Aa' = 'AA' = 'aa'); --match-case");
+  CHECK(prepare_dataset(genes, {.target = "y", .letter_case = LetterCase::keep}).classes.levels ==
+        Names{"AA", "Aa", "Bb", "aa"});
+  Names notes;
+  CHECK(select_rows(genes, {"y=aa"}, &notes) == RowNumbers{0, 1, 2});
+  CHECK_HAS(notes.at(0), "--match-case");
+  CHECK(select_rows(genes, {"y=aa"}, nullptr, LetterCase::keep) == RowNumbers{2});
+
+  const Table forms = from_file("x,y\n1,\u00E9\n2,e\u0301\n4,ok\n7,ok.\n9,\uFF4F\uFF4B\n");
+  CHECK(forms.categories(1).codes == std::vector<std::int32_t>{1, 1, 0, 0, 0});
+  CHECK(forms.categories(1, LetterCase::keep).codes == std::vector<std::int32_t>{2, 2, 0, 1, 3});
+
+  const Table hashes =
+      from_file("x,y\n1,18014398509481985\n2,18014398509481984\n4,18014398509481985.0\n7,5\n");
+  CHECK(prepare_dataset(hashes, {"y"}).classes.codes == std::vector<std::int32_t>{2, 1, 2, 0});
+  CHECK(select_rows(hashes, {"y=18014398509481984"}) == RowNumbers{1});
+}
+
+TEST_CASE("Every command that takes a table takes it gzipped on standard input", "[cli]") {
+  const Scratch folder;
+  const auto row = [](const char* pattern) {
+    return [pattern](int i) { return fmt::format(fmt::runtime(pattern), i % 5, i % 2); };
+  };
+  folder.write("t", GENERATE_COPY(lines_of("", 12, row(R"({{"x": {}, "y": {}}})")),
+                                  lines_of("| x | y |\n|---|---|", 12, row("| {} | {} |"))));
+  const auto run = [&](const std::string& command) {
+    return json_of(folder, "gzip < t | genbound " + command);
+  };
+  CHECK(run("ref - --target y --epochs 2")["data"]["features"] == Json::array({"x"}));
+  CHECK(run("correlate - --target y")["measures"]["x"]["n"] == 12);
+  CHECK(run("simulate online --data - --target y --trials 2")["params"]["cells"] == 5);
+  CHECK(run("verify --samples - --statement 'always[x <= 4]'")["claims"][0]["verdict"] == "holds");
+  CHECK(run("retrain monitor - --column y --baseline 0.6")["rows"] == 12);
+  CHECK_HAS(shell(folder, "genbound verify online --data - --target y --shard 0/2 --out s < t").err,
+            "shards cannot share standard input");
+}
+
+TEST_CASE("Samples are judged alike in any units, and none is dropped in silence", "[cli]") {
+  const Scratch folder;
+  const std::string unit = GENERATE(as<std::string>(), "", "e-13", "e-40");
+  folder.write("t", lines_of("x", 400, [&](int row) { return std::to_string(row % 10) + unit; }));
+  const auto verdict = [&](const std::string& statement, int code) {
+    return json_of(folder,
+                   fmt::format("genbound verify --samples t --range x=0,9{} --statement '{}'", unit,
+                               replace_all(statement, "#", unit)),
+                   code)["claims"][0]["verdict"];
+  };
+  CHECK(verdict("E[x] <= 2#", 1) == "violated");
+  CHECK(verdict("E[x] <= 7#", 0) == "holds");
+  CHECK(verdict("P[x > 4#] <= 0.1", 1) == "violated");
+  CHECK(verdict("always[x <= 8#]", 1) == "violated");
+  CHECK(verdict("always[x / 10 * 3 + x / 10 * 7 == x]", 0) == "holds");
+
+  folder.write("p", "p\n0.5\n1e-20\n\n0.25\n");
+  const Output output =
+      shell(folder, "genbound verify --samples p --statement 'always[p > 1e-14]'");
+  CHECK(output.code == 1);
+  CHECK_HAS(output.err, "passed over 1 empty row, from line 4");
+}
+
+}  // namespace genbound::test::forms
