@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <boost/math/tools/toms748_solve.hpp>
+#include <numeric>
 #include <utility>
+
+#include "theory/confidence.hpp"
 
 namespace genbound {
 namespace {
@@ -22,6 +25,7 @@ void Monitor::start_block() {
   ++blocks_;
   const double share = options_.restart_every == 0 ? 1 : 1 / (blocks_ * (blocks_ + 1));
   block_ = {.threshold = std::log(2 / (options_.delta * share))};
+  if (options_.test == Test::change) block_.detector.emplace(options_.null_mean);
 }
 
 void Monitor::add(double z) {
@@ -36,7 +40,19 @@ void Monitor::add(double z) {
 
   ++rows_;
   total_ += z;
-  if (!alarm_row_ && block_.log_wealth >= block_.threshold) alarm_row_ = rows_;
+  if (block_.detector) block_.detector->add(z, rows_);
+  if (alarm_row_ || log_wealth() < block_.threshold) return;
+  alarm_row_ = rows_;
+  if (block_.detector) change_row_ = block_.detector->change_row();
+}
+
+void Monitor::skip() {
+  ++rows_;
+  ++skipped_;
+}
+
+double Monitor::log_wealth() const {
+  return block_.detector ? block_.detector->log_wealth() : block_.log_wealth;
 }
 
 /// The w at which the wealth, which falls as w rises, meets the threshold.
@@ -68,6 +84,15 @@ double Monitor::mean_after(std::size_t rows) const {
   double total = 0;
   for (std::size_t i = 0; i < rows; ++i) total += block_.bets[i].z;
   return total / static_cast<double>(rows);
+}
+
+double mean_upper_limit(std::span<const double> sample, double alpha) {
+  // The sample chooses between two limits, so each may fail with chance α/2: one tail of its
+  // interval. A sample of zeros and ones is no likelier under any law than under Bernoulli's.
+  if (std::any_of(sample.begin(), sample.end(), [](double z) { return z != 0 && z != 1; }))
+    return std::min(1.0, confidence::empirical_bernstein(Moments::of(sample), 1, alpha).hi);
+  const double ones = std::accumulate(sample.begin(), sample.end(), 0.0);
+  return confidence::clopper_pearson(ones, static_cast<double>(sample.size()), alpha).hi;
 }
 
 }  // namespace genbound
