@@ -26,6 +26,14 @@ planner::Question question_of(const Arguments& arguments) {
   return q;
 }
 
+std::string in_words(const planner::DecisionRule& rule) {
+  const std::string start =
+      fmt::format("the mean of old loss less new loss is above {}", brief(rule.constant));
+  if (rule.per_deviation == 0) return start;
+  return fmt::format("{} + {}·s, where s is the standard deviation of those differences", start,
+                     brief(rule.per_deviation));
+}
+
 /// The answers, as JSON fields and as the rows of two tables.
 class Answers {
  public:
@@ -57,12 +65,20 @@ ExitCode plan(const Arguments& arguments) {
   const auto bernstein = planner::bernstein_samples(q);
   const auto sign = planner::sign_test(q);
   const double fewest = std::min(hoeffding, bernstein.value_or(infinity));
+  const bool by_hoeffding = fewest == hoeffding;
+  const planner::DecisionRule rule =
+      by_hoeffding ? planner::hoeffding_rule(q, fewest) : planner::bernstein_rule(q, fewest);
   const std::string finding = fmt::format(
-      "Guaranteed: score both frozen models on {} fresh samples. That detects a true gain of {} "
-      "with probability at least {}, and raises a false alarm with probability at most {}.",
-      exact_text(fewest), q.epsilon, q.power, q.delta);
+      "Guaranteed: score both frozen models on {} fresh samples, look once, and take the new model "
+      "only if {}. That detects a true gain of {} with probability at least {}, and raises a false "
+      "alarm with probability at most {}.",
+      exact_text(fewest), in_words(rule), q.epsilon, q.power, q.delta);
   body = {{"finding", finding},
           {"guaranteed_samples", json_number(fewest)},
+          {"decision_rule",
+           {{"test", by_hoeffding ? "hoeffding" : "bernstein"},
+            {"constant", rule.constant},
+            {"per_deviation", rule.per_deviation}}},
           {"params",
            {{"n", json_number(q.n)},
             {"epsilon", q.epsilon},
@@ -78,8 +94,13 @@ ExitCode plan(const Arguments& arguments) {
   const std::string too_many = "too many to work out exactly";
   answers.add("binomial_samples", sign ? std::optional(sign->samples) : std::nullopt, too_many,
               "fresh samples by the exact sign test, for a right-or-wrong loss only");
+  body["sign_test_rule"] = fmt::format(
+      "By the sign test, take the new model only if it wins c of the j samples on which the two "
+      "differ, and j fair coins show at least c heads with probability at most {}.",
+      q.delta);
   put_number(body, "binomial_power", sign ? sign->power : undefined, too_many);
-  std::string text = wrapped(finding) + '\n' + answers.take_table() +
+  std::string text = wrapped(finding) + '\n' + answers.take_table() + '\n' +
+                     wrapped(body["sign_test_rule"]) +
                      "\nFrom the training loss alone, without fresh samples:\n";
 
   const auto add_training = [&](const std::string& key, double log_term,

@@ -72,6 +72,15 @@ double finite_class_log_term(const Question& q, double log_hypotheses) {
   return log_hypotheses + std::log(4 / q.delta);
 }
 
+DecisionRule hoeffding_rule(const Question& q, double samples) {
+  return {q.range * std::sqrt(-2 * std::log(q.delta) / samples)};
+}
+
+DecisionRule bernstein_rule(const Question& q, double samples) {
+  const double alarm = std::log(2 / q.delta);
+  return {14 * q.range * alarm / (3 * (samples - 1)), std::sqrt(2 * alarm / samples)};
+}
+
 double hoeffding_samples(const Question& q) {
   const double roots = std::sqrt(-std::log(q.delta)) + std::sqrt(-std::log1p(-q.power));
   return std::ceil(2 * std::pow(q.range * roots / q.epsilon, 2));
@@ -79,12 +88,12 @@ double hoeffding_samples(const Question& q) {
 
 std::optional<double> bernstein_samples(const Question& q) {
   const double r = q.range;
-  const double alarm = std::log(2 / q.delta);
   const double miss = std::log(2 / (1 - q.power));
   const double v = std::max(0.0, q.disagreement * r * r - q.epsilon * q.epsilon);
   const auto suffices = [&](double k) {
     const double deviation = std::sqrt(v) + 2 * r * std::sqrt(2 * miss / (k - 1));
-    const double threshold = deviation * std::sqrt(2 * alarm / k) + 14 * r * alarm / (3 * (k - 1));
+    const DecisionRule rule = bernstein_rule(q, k);
+    const double threshold = deviation * rule.per_deviation + rule.constant;
     return threshold + std::sqrt(2 * v * miss / k) + 2 * r * miss / (3 * k) <= q.epsilon;
   };
   if (!suffices(largest_count)) return std::nullopt;

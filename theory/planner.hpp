@@ -32,6 +32,17 @@ double finite_class_log_term(const Question& question, double log_hypotheses);
 double hoeffding_samples(const Question& question);
 std::optional<double> bernstein_samples(const Question& question);
 
+/// The new model is better if the mean of old loss less new loss exceeds
+/// `constant` + `per_deviation` · s, where s is the sample deviation of those differences.
+struct DecisionRule {
+  double constant;
+  double per_deviation = 0;
+};
+
+/// The rules that those two counts are worked out for.
+DecisionRule hoeffding_rule(const Question& question, double samples);
+DecisionRule bernstein_rule(const Question& question, double samples);
+
 struct SignTest {
   double samples;
   double power;
