@@ -13,13 +13,17 @@ std::vector<Option> log_options() {
           {"--noise", "LOG...", "The logs of the same training on random labels", true},
           {"--column", "NAME", "The training loss, if it is not found or there are several"},
           {"--step-column", "NAME", "The column that counts steps"},
+          {"--where", "COLUMN=VALUE", "Use only these records, as of one run or phase", true},
           {"--smooth", "N", "Average the last N values (default: one, or more if they are noisy)"},
-          {"--first-is-initial", "", "Each log's first value is its loss before training"}};
+          {"--first-is-initial", "", "Each log's first value is its loss before training"},
+          {"--first-is-trained", "", "It is not, even at step 0"}};
 }
 
 ExitCode ref_of_logs(const Arguments& arguments) {
   Run run("ref", arguments);
-  LogOptions options{.first_is_initial = arguments.has("--first-is-initial")};
+  arguments.exclude("--first-is-initial", {"--first-is-trained"});
+  LogOptions options{.first_is_initial = arguments.has("--first-is-initial"),
+                     .first_is_trained = arguments.has("--first-is-trained")};
   if (arguments.has("--smooth"))
     options.smooth =
         static_cast<std::size_t>(arguments.number("--smooth", 1, Domain::counts(1, 1e12)));
@@ -29,14 +33,14 @@ ExitCode ref_of_logs(const Arguments& arguments) {
     for (const std::string& path : arguments.list(option))
       run.add_input(logs.emplace_back(read_log(path, decimal_mark(arguments))).fingerprint);
   }
-  const std::vector<LoggedCurve> curves =
-      loss_curves(logs, arguments.text("--column"), arguments.text("--step-column"));
+  const std::vector<LoggedCurve> curves = loss_curves(
+      logs, arguments.text("--column"), arguments.text("--step-column"), arguments.list("--where"));
   const LogRef result = ref_from_logs(curves, options);
   run.start();
 
   const bool has_initial = result.no_initial_loss.empty();
   std::string finding = describe_ref(result.ref);
-  if (!has_initial) {
+  if (!has_initial && !options.first_is_trained) {
     finding += fmt::format(
         " ref itself is undefined, since {}. If the first values are untrained losses after all, "
         "add --first-is-initial.",
@@ -49,7 +53,6 @@ ExitCode ref_of_logs(const Arguments& arguments) {
                {"time_unit", curves[0].step_column.empty() ? "record" : curves[0].step_column}});
   std::vector<std::vector<std::string>> rows{
       {"labels", "log", "column", "steps", "initial", "final", "averaged"}};
-  std::string notes;
   for (std::size_t i = 0; i < curves.size(); ++i) {
     const LoggedCurve& log = curves[i];
     const LogReading& reading = result.readings[i];
@@ -62,7 +65,7 @@ ExitCode ref_of_logs(const Arguments& arguments) {
                {"step", json_number(reading.step)},
                {"final_loss", reading.losses.final},
                {"averaged", reading.averaged},
-               {"notes", log.notes}};
+               {"notes", reading.notes}};
     put_number(entry, "initial_loss", reading.losses.initial, "not logged");
     body["logs"].push_back(entry);
     body["curves"].push_back(curve_json(log.curve));
@@ -71,12 +74,11 @@ ExitCode ref_of_logs(const Arguments& arguments) {
          fmt::format("{} to {}", brief(log.curve.steps.front()), brief(log.curve.steps.back())),
          std::isnan(reading.losses.initial) ? "not logged" : brief(reading.losses.initial),
          brief(reading.losses.final), counted(reading.averaged, "value")});
-    for (const std::string& note : log.notes)
-      notes += wrapped(fmt::format("{}: {}.", log.source, note));
+    for (const std::string& note : reading.notes) warn(fmt::format("{}: {}", log.source, note));
   }
-  run.finish(body, fmt::format("{}\nCompared at {} {}:\n{}{}", wrapped(finding),
-                               body["time_unit"].get<std::string>(), brief(result.step),
-                               aligned(rows), notes));
+  run.finish(body,
+             fmt::format("{}\nCompared at {} {}:\n{}", wrapped(finding),
+                         body["time_unit"].get<std::string>(), brief(result.step), aligned(rows)));
   return done;
 }
 

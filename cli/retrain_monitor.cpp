@@ -2,20 +2,25 @@
 #include <unistd.h>
 
 #include "cli/inputs.hpp"
+#include "cli/retrain_output.hpp"
 #include "io/error.hpp"
 #include "io/files.hpp"
 #include "io/log_file.hpp"
 #include "io/table_stream.hpp"
 #include "io/text.hpp"
 #include "measure/loss_stream.hpp"
+#include "theory/moments.hpp"
 #include "theory/monitor.hpp"
 
 namespace genbound::cli {
 namespace {
 
 LossStream stream_of(const Arguments& arguments) {
-  arguments.exclude("--baseline", {"--deployed", "--candidate"});
-  arguments.require("--column", {"--baseline"});
+  arguments.exclude("--baseline", {"--deployed", "--candidate", "--reference"});
+  arguments.exclude("--reference", {"--deployed", "--candidate"});
+  const bool one_model = arguments.has("--baseline") || arguments.has("--reference");
+  if (!one_model) arguments.require("--column", {"--baseline"});
+  arguments.require("--match-case", {"--label"});
   arguments.exclude("--label", {"--correct", "--min", "--max"});
   arguments.exclude("--correct", {"--min", "--max"});
   const auto name = [&](const std::string& option, const std::string& usual) {
@@ -25,14 +30,16 @@ LossStream stream_of(const Arguments& arguments) {
                        : arguments.has("--correct") ? "correct"
                                                     : "loss";
   const Domain real = Domain::from(-Domain::largest_real);
-  return {.columns = arguments.has("--baseline") ? std::vector{name("--column", column)}
-                                                 : std::vector{name("--deployed", "deployed"),
-                                                               name("--candidate", "candidate")},
+  return {.columns = one_model ? std::vector{name("--column", column)}
+                               : std::vector{name("--deployed", "deployed"),
+                                             name("--candidate", "candidate")},
           .range = {arguments.number("--min", 0, real), arguments.number("--max", 1, real)},
           .baseline = arguments.number("--baseline", 0, real),
           .margin = arguments.number("--margin", 0, real),
           .label = name("--label", ""),
-          .correct = arguments.has("--correct")};
+          .correct = arguments.has("--correct"),
+          .match_case = arguments.has("--match-case"),
+          .skips_missing = arguments.has("--skip-missing")};
 }
 
 /// For a table without the columns asked for, names the options that fit the ones it has.
@@ -49,114 +56,121 @@ void suggest_options(const Table& table, const LossStream& stream) {
         "the true class's column with --label, and the error rate that you expect with --baseline");
 }
 
-/// Feeds the rows to the monitor: all of them, or with `until_alarm` no more than it takes.
-void feed(Monitor& monitor, const LossStream& stream, const Arguments& arguments, bool until_alarm,
-          Run& run) {
-  const auto take = [&](const Table& table) {
-    suggest_options(table, stream);
-    for (const double z : stream.values(table)) {
-      if (until_alarm && monitor.alarm_row()) return;
-      monitor.add(z);
-    }
-  };
-  const std::string path = arguments.has("FILE") ? arguments.text("FILE") : "-";
-  if (!arguments.has("FILE") && isatty(STDIN_FILENO) != 0)
-    fail("retrain monitor needs a FILE, or - for standard input");
-  const std::string source = path == "-" ? "standard input" : path;
-  if (!until_alarm) {
-    const Table table = parse_rows(path == "-" ? read_standard_input() : read_text(path), source,
-                                   decimal_mark(arguments));
-    run.add_input(table.fingerprint());
-    return take(table);
+std::string source_name(const std::string& path) {
+  return path == "-" ? "standard input" : path;
+}
+
+Table whole_table(const std::string& path, const Arguments& arguments, Run& run) {
+  Table table = parse_rows(path == "-" ? read_standard_input() : read_text(path), source_name(path),
+                           decimal_mark(arguments));
+  run.add_input(table.fingerprint());
+  return table;
+}
+
+/// Ends the reading of one file: refuses it, or warns of it and adds to the `notes`.
+void review(const LossReader& reader, const std::string& source, std::uint64_t rows,
+            std::uint64_t skipped, Json& notes) {
+  if (skipped == rows) fail("{}: every row's loss or label is missing", source);
+  reader.require_shared_classes(source);
+  std::vector<std::string> found = reader.notes();
+  if (skipped > 0)
+    found.push_back(
+        fmt::format("skipped {} with a missing loss or label", counted(skipped, "row")));
+  for (const std::string& note : found) {
+    notes.push_back(fmt::format("{}: {}", source, note));
+    warn(notes.back());
   }
+}
+
+/// Sets the baseline to a limit that the reference's true mean exceeds with at most this chance.
+Json take_reference(LossStream& stream, double chance, const Arguments& arguments, Run& run,
+                    Json& notes) {
+  const Table table = whole_table(arguments.text("--reference"), arguments, run);
+  suggest_options(table, stream);
+  LossReader reader(stream);
+  std::vector<double> sample = reader.values(table);
+  const std::size_t skipped = std::erase_if(sample, [](double z) { return std::isnan(z); });
+  review(reader, table.source(), table.rows(), skipped, notes);
+  stream.baseline = stream.in_loss_units(mean_upper_limit(sample, chance));
+  if (stream.baseline + stream.margin >= stream.range.hi) {
+    fail(
+        "{}: its {} leave room for a mean loss of {}, and with --margin no loss could be over "
+        "that; "
+        "give a larger reference, or --baseline",
+        table.source(), counted(sample.size(), "row"), brief(stream.baseline));
+  }
+  return {{"file", table.source()},
+          {"rows", sample.size()},
+          {"mean", stream.in_loss_units(Moments::of(sample).mean)},
+          {"baseline", stream.baseline}};
+}
+
+void take(Monitor& monitor, double z) {
+  std::isnan(z) ? monitor.skip() : monitor.add(z);
+}
+
+/// Reads rows as they arrive, and no more than it takes.
+void feed_until_alarm(Monitor& monitor, const LossStream& stream, LossReader& reader,
+                      const std::string& path, const Arguments& arguments) {
   const int descriptor = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY);
   if (descriptor < 0) fail("cannot read {}: {}", path, std::generic_category().message(errno));
-  TableStream pieces(descriptor, source, decimal_mark(arguments),
+  TableStream pieces(descriptor, source_name(path), decimal_mark(arguments),
                      [&](const Table& table) { return stream.is_in(table); });
-  while (const auto piece = monitor.alarm_row() ? std::nullopt : pieces.next()) take(*piece);
-  run.add_input(stable_hash(fmt::format("{} {}", monitor.rows(), monitor.log_wealth())));
-}
-
-/// The interval after some rows of the last block: densely at first, where it changes fast.
-Json sequence_json(const Monitor& monitor, const LossStream& stream) {
-  Json sequence = Json::array();
-  const std::uint64_t rows = monitor.block_rows();
-  const std::uint64_t parts = rows > 200000 ? 10 : 60;
-  for (std::uint64_t t = 0; t < rows;) {
-    t = std::min(rows,
-                 t + std::clamp<std::uint64_t>(t / 3, 1, std::max<std::uint64_t>(rows / parts, 1)));
-    const Interval interval = monitor.interval(t);
-    sequence.push_back({{"row", monitor.rows() - rows + t},
-                        {"mean", stream.in_loss_units(monitor.mean_after(t))},
-                        {"lower", stream.in_loss_units(interval.lo)},
-                        {"upper", stream.in_loss_units(interval.hi)}});
+  while (const auto piece = monitor.alarm_row() ? std::nullopt : pieces.next()) {
+    suggest_options(*piece, stream);
+    for (const double z : reader.values(*piece)) {
+      if (!monitor.alarm_row()) take(monitor, z);
+    }
+    // Two models that are both always wrong raise no alarm, and the stream may have no end.
+    constexpr std::uint64_t rows_to_share_a_class = 1000;
+    if (monitor.rows() - monitor.skipped_rows() >= rows_to_share_a_class)
+      reader.require_shared_classes(source_name(path));
   }
-  return sequence;
-}
-
-std::string describe(const Monitor& monitor, const LossStream& stream, double delta) {
-  const std::string limit = brief(stream.in_loss_units(stream.null_mean()));
-  const std::string claim =
-      stream.is_paired()
-          ? fmt::format(
-                "the candidate's mean loss is lower than the deployed model's by more than {}",
-                limit)
-          : fmt::format("the mean loss is above {}", limit);
-  if (!monitor.alarm_row()) {
-    return fmt::format(
-        "Wait: {} not show that {}. That is no evidence of the opposite.",
-        monitor.rows() == 1 ? "a single row does" : fmt::format("{} rows do", monitor.rows()),
-        claim);
-  }
-  return fmt::format(
-      "Retrain: by row {} the rows show that {}. The chance of a false alarm, however often you "
-      "look, is at most {}.",
-      *monitor.alarm_row(), claim, brief(delta / 2));
 }
 
 ExitCode watch(const Arguments& arguments) {
   Run run("monitor", arguments);
-  const LossStream stream = stream_of(arguments);
+  LossStream stream = stream_of(arguments);
+  const std::string path = arguments.has("FILE") ? arguments.text("FILE") : "-";
+  if (!arguments.has("FILE") && isatty(STDIN_FILENO) != 0)
+    fail("retrain monitor needs a FILE, or - for standard input");
   const bool alarm_only = arguments.has("--alarm-only");
-  const Monitor::Options options{
-      .null_mean = stream.null_mean(),
-      .delta = arguments.number("--delta", 0.05, {.range = {1e-100, 1}, .open_above = true}),
-      .restart_every = static_cast<std::uint64_t>(
-          arguments.number("--restart-every", 0, Domain::counts(1, 1e15))),
-      .keeps_rows = !alarm_only};
-  Monitor monitor(options);
-  feed(monitor, stream, arguments, alarm_only, run);
+  const bool by_mean = arguments.choice("--test", {"change", "mean"}) == "mean";
+  const double delta =
+      arguments.number("--delta", 0.05, {.range = {1e-100, 1}, .open_above = true});
+
+  // The reference and the test each get half of the δ/2 that false alarms may have.
+  const bool has_reference = arguments.has("--reference");
+  Json extras{{"test", by_mean ? "mean" : "change"}, {"notes", Json::array()}};
+  if (has_reference) {
+    if (arguments.text("--reference") == path) fail("--reference must not be the watched FILE");
+    const Json reference = take_reference(stream, delta / 4, arguments, run, extras["notes"]);
+    extras["reference"] = reference;
+  }
+  Monitor monitor({.null_mean = stream.null_mean(),
+                   .delta = has_reference ? delta / 2 : delta,
+                   .restart_every = static_cast<std::uint64_t>(
+                       arguments.number("--restart-every", 0, Domain::counts(1, 1e15))),
+                   .keeps_rows = !alarm_only,
+                   .test = by_mean ? Monitor::Test::mean : Monitor::Test::change});
+
+  LossReader reader(stream);
+  std::vector<double> values;
+  if (alarm_only) {
+    feed_until_alarm(monitor, stream, reader, path, arguments);
+    run.add_input(stable_hash(fmt::format("{} {}", monitor.rows(), monitor.log_wealth())));
+  } else {
+    const Table table = whole_table(path, arguments, run);
+    suggest_options(table, stream);
+    values = reader.values(table);
+    for (const double z : values) take(monitor, z);
+  }
+  review(reader, source_name(path), monitor.rows(), monitor.skipped_rows(), extras["notes"]);
   run.start(!alarm_only || arguments.has("--out"));
 
-  const auto alarm = monitor.alarm_row();
-  Json body{{"decision", alarm ? "retrain" : "wait"},
-            {"finding", describe(monitor, stream, options.delta)},
-            {"rows", monitor.rows()},
-            {"mean", stream.in_loss_units(monitor.mean())}};
-  put_number(body, "alarm_row", alarm ? static_cast<double>(*alarm) : undefined, "no alarm");
-  body.update({{"log_wealth", monitor.log_wealth()},
-               {"log_threshold", monitor.threshold()},
-               {"limit", stream.in_loss_units(options.null_mean)},
-               {"delta", options.delta},
-               {"columns", stream.columns},
-               {"block_rows", monitor.block_rows()}});
-  body["sequence"] = alarm_only ? Json::array() : sequence_json(monitor, stream);
-  for (const char* end : {"lower", "upper"}) {
-    put_number(body, end, alarm_only ? undefined : body["sequence"].back()[end].get<double>(),
-               "--alarm-only keeps no rows");
-  }
-
-  std::vector<std::vector<std::string>> rows{
-      {"rows", std::to_string(monitor.rows())},
-      {stream.is_paired() ? "mean difference" : "mean loss", brief(body["mean"])},
-      {"log wealth", fmt::format("{}; the alarm is at {}", brief(monitor.log_wealth()),
-                                 brief(monitor.threshold()))}};
-  if (!alarm_only) {
-    rows.push_back({"interval", fmt::format("{} to {}, over the last {}, if the mean is constant",
-                                            brief(body["lower"]), brief(body["upper"]),
-                                            counted(monitor.block_rows(), "row"))});
-  }
-  run.finish(body, wrapped(body["finding"]) + '\n' + aligned(rows));
+  Json body = monitor_json(monitor, stream, values, delta);
+  body.update(extras);
+  run.finish(body, monitor_text(body));
   return done;
 }
 
@@ -169,17 +183,23 @@ Command monitor_command() {
       .options = {{"FILE", "FILE",
                    "A table or JSON log with a row for each prediction, or - for standard input"},
                   {"--baseline", "X", "Watch one model, whose mean loss should be this"},
+                  {"--reference", "FILE",
+                   "Or take the baseline from a sample of that model's rows"},
                   {"--column", "NAME", "That model's loss (default loss)"},
                   {"--deployed", "NAME",
                    "Without --baseline: the deployed model's loss (default deployed)"},
                   {"--candidate", "NAME", "and the candidate's (default candidate)"},
                   {"--label", "NAME", "The true class: the other columns are then predictions"},
+                  {"--match-case", "", "Classes that differ in letter case are different"},
                   {"--correct", "", "The columns are true or 1 for a right prediction"},
+                  {"--skip-missing", "", "Skip the rows whose label or loss has not arrived"},
+                  {"--test", "change|mean",
+                   "Seek a rise from any row on (default), or from the first"},
                   {"--margin", "X", "The excess in mean loss that is tolerated (default 0)"},
                   {"--min", "X", "The smallest possible loss (default 0)"},
                   {"--max", "X", "The largest (default 1)"},
                   {"--delta", "X", "False alarms have at most half this chance (default 0.05)"},
-                  {"--restart-every", "ROWS", "Start afresh so often, to see a late change sooner"},
+                  {"--restart-every", "ROWS", "Start afresh so often, which helps --test mean"},
                   {"--alarm-only", "", "Stream in constant memory, and stop at the alarm"},
                   decimal_option(),
                   out_option(),

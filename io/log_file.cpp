@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <regex>
 #include <sstream>
 
 #include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/json.hpp"
+#include "io/foreign_logs.hpp"
+#include "io/json_records.hpp"
 #include "io/machine.hpp"
 #include "io/text.hpp"
 
@@ -16,17 +18,13 @@ namespace {
 
 using Values = std::vector<std::optional<double>>;
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-constexpr JsonLimits log_limits{.fields = 20'000};
 constexpr std::size_t longest_name = 2000;
-
-bool spells_nan(std::string_view text) {
-  const std::string lower = lower_case(text);
-  return lower == "nan" || lower == "-nan";
-}
 
 LogFile from_table(Table parsed) {
   const auto table = std::make_shared<const Table>(std::move(parsed));
-  return {table->source(), table->names(), [table](std::size_t column) {
+  return {table->source(),
+          table->names(),
+          [table](std::size_t column) {
             Values values;
             for (const double value : table->numbers(column)) {
               const bool blank =
@@ -34,61 +32,53 @@ LogFile from_table(Table parsed) {
               values.push_back(blank ? std::nullopt : std::optional(value));
             }
             return values;
+          },
+          0,
+          table->rows(),
+          [table](std::size_t record, std::size_t column) {
+            return std::string(table->cell(record, column));
           }};
 }
 
-/// Python writes NaN and Infinity bare, which is not JSON. In quotes they are.
-std::string quote_non_finite(std::string_view text) {
-  std::string json;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (in_string || text[i] != word[0] || !text.substr(i).starts_with(word)) continue;
-      json.append("\"").append(word).append("\"");
-      i += word.size();
-      if (i == text.size()) return json;
-      break;
+/// The rows that come before each repeat of the header, which a Table passes over.
+std::vector<std::size_t> header_repeats(const std::string& text, const Table& table) {
+  std::vector<std::size_t> repeats;
+  std::istringstream lines(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
+  std::string header;
+  for (std::size_t line = 0; line < table.layout().header_line; ++line) std::getline(lines, header);
+  std::string rows;
+  for (std::string line; std::getline(lines, line);) {
+    if (trim(line) != trim(header)) {
+      rows += line + '\n';
+      continue;
     }
-    json += text[i];
-    if (in_string && text[i] == '\\' && i + 1 < text.size()) {
-      json += text[++i];
-    } else if (text[i] == '"') {
-      in_string = !in_string;
-    }
+    const Table run(std::exchange(rows, {}), table.source(), DecimalMark::point, table.layout(), 0);
+    repeats.push_back((repeats.empty() ? 0 : repeats.back()) + run.rows());
   }
-  return json;
+  return repeats;
 }
 
-/// The records of one document.
-std::vector<Json> records_of(Json document) {
-  if (document.contains("log_history")) return records_of(std::move(document["log_history"]));
-  if (document.is_array()) return std::move(document.get_ref<Json::array_t&>());
-  const bool lists = document.is_object() && !document.empty() &&
-                     std::all_of(document.begin(), document.end(),
-                                 [](const Json& value) { return value.is_array(); });
-  if (!lists) return {std::move(document)};
-  std::vector<Json> records;
-  for (const auto& item : document.items()) {
-    records.resize(std::max(records.size(), item.value().size()));
-    for (std::size_t r = 0; r < item.value().size(); ++r) records[r][item.key()] = item.value()[r];
-  }
-  return records;
+/// MLflow keeps a metric as lines of milliseconds, value and step, with no header.
+bool is_mlflow_metric(std::string_view text) {
+  const std::string_view start = trim(text).substr(0, 200);
+  return std::regex_match(std::string(trim(start.substr(0, start.find_first_of("\r\n")))),
+                          std::regex(R"(\d{13} \S+ \d+)"));
 }
 
-std::vector<Json> json_records(std::string_view raw, const std::string& source) {
-  const std::string text = quote_non_finite(raw);
-  const std::string_view first_line = trim(text).substr(0, trim(text).find_first_of("\r\n"));
-  if (first_line == trim(text) || !Json::accept(first_line))
-    return records_of(parse_json(text, source, log_limits));
-  std::vector<Json> records;
-  for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
-    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
-    const std::string_view record = trim(std::string_view(text).substr(start, end - start));
-    if (!record.empty())
-      records.push_back(parse_json(record, fmt::format("{}, line {}", source, line), log_limits));
-    start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+LogFile from_delimited(const std::string& text, const std::string& source, DecimalMark mark) {
+  if (is_mlflow_metric(text)) {
+    const Layout layout{
+        .delimiter = ' ', .header_line = 0, .names = {"timestamp", "value", "step"}};
+    return from_table(Table(text, source, mark, layout, 0));
   }
-  return records;
+  Table table(text, source, mark);
+  // Printed lines can pass for a table, with the first for its header.
+  if (table.names().size() == 1 || names_a_loss_value(join(table.names(), " ")))
+    refuse_printed_log(text, source);
+  std::vector<std::size_t> repeats = header_repeats(text, table);
+  LogFile log = from_table(std::move(table));
+  log.header_repeats = std::move(repeats);
+  return log;
 }
 
 /// Each column's entries, with their record numbers. {"train": {"loss": 1}} is train/loss.
@@ -104,52 +94,43 @@ void collect(const Json& object, const std::string& prefix, std::size_t record,
     }
     if (item.value().is_object()) {
       collect(item.value(), name + '/', record, source, entries);
-    } else if (!item.value().is_null()) {
-      entries[name].emplace_back(record, item.value());
+    } else {
+      auto& column = entries[name];
+      if (!item.value().is_null()) column.emplace_back(record, item.value());
     }
   }
 }
 
+std::string text_of(const Json& value) {
+  return value.is_string() ? std::string(trim(value.get_ref<const std::string&>())) : value.dump();
+}
+
 std::optional<double> number_in(const Json& value, const std::string& place) {
   if (value.is_number()) return value.get<double>();
-  const std::string text =
-      value.is_string() ? std::string(trim(value.get<std::string>())) : value.dump();
+  const std::string text = text_of(value);
   if (spells_nan(text)) return not_a_number;
   if (is_missing(text)) return std::nullopt;
   if (const auto number = parse_cell(text, DecimalMark::unknown)) return number;
   fail("{}: '{}' is not a number", place, shorten(text, 60));
 }
 
-/// A comment, or a Markdown fence. No line of JSON starts like this.
-bool is_remark(std::string_view line) {
-  return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
-}
-
-/// Their lines stay, empty, so that line numbers in messages are right.
-std::string without_remarks(const std::string& text) {
-  std::string kept;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line); kept += '\n') {
-    if (!is_remark(trim(line))) kept += line;
-  }
-  return kept;
-}
-
-Entries entries_of(const std::vector<Json>& records, const std::string& source) {
+Entries entries_of(const std::vector<Json>& records, const std::string& source,
+                   std::size_t records_before = 0) {
   Entries entries;
   for (std::size_t r = 0; r < records.size(); ++r) {
     if (!records[r].is_object())
       fail(R"({}, record {}: expected an object, such as {{"step": 1, "loss": 2.3}})", source,
-           r + 1);
+           records_before + r + 1);
     collect(records[r], "", r, source, entries);
   }
   return entries;
 }
 
-LogFile from_json(std::string_view text, const std::string& source) {
+LogFile from_json(const std::string& text, const std::string& source) {
   const std::vector<Json> records = json_records(text, source);
   const auto entries = std::make_shared<Entries>(entries_of(records, source));
-  LogFile log{source};
+  std::erase_if(*entries, [](const auto& column) { return column.second.empty(); });
+  LogFile log{.source = source, .records = records.size()};
   for (const auto& [name, column] : *entries) log.names.push_back(name);
   log.values = [entries, source, names = log.names, count = records.size()](std::size_t column) {
     Values values(count);
@@ -161,30 +142,31 @@ LogFile from_json(std::string_view text, const std::string& source) {
     }
     return values;
   };
+  log.text = [entries, names = log.names](std::size_t record, std::size_t column) {
+    const auto& cells = entries->at(names[column]);
+    const auto cell = std::partition_point(cells.begin(), cells.end(),
+                                           [&](const auto& entry) { return entry.first < record; });
+    return cell != cells.end() && cell->first == record ? text_of(cell->second) : std::string();
+  };
   return log;
 }
 
 /// A quoted cell on one line.
 std::string cell_of(const Json& value) {
-  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  std::string text = text_of(value);
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
   return fmt::format("\"{}\"", replace_all(text, "\"", "\"\""));
 }
 
-}  // namespace
-
-bool looks_like_json(std::string_view text) {
-  std::string_view start = trim(text);
-  while (is_remark(start)) start = trim(start.substr(std::min(start.find('\n'), start.size())));
-  return start.starts_with('{') ||
-         (start.starts_with('[') && trim(start.substr(1)).starts_with('{'));
-}
-
-Table parse_rows(std::string text, const std::string& source, DecimalMark mark) {
-  if (!looks_like_json(text)) return {std::move(text), source, mark};
-  const std::vector<Json> records = json_records(without_remarks(text), source);
-  const Entries entries = entries_of(records, source);
+/// `names` become columns even if no record has them.
+Table table_of_records(const std::vector<Json>& records, const std::string& source,
+                       DecimalMark mark, const std::vector<std::string>& names,
+                       std::size_t records_before) {
+  Entries entries = entries_of(records, source, records_before);
+  for (const std::string& name : names) {
+    if (!name.empty()) entries[name];
+  }
   if (entries.empty()) fail("{}: no record has a value", source);
   require_memory(10.0 * static_cast<double>(records.size() * entries.size()), source);
   // The first column has no name. It keeps an empty record from passing for an empty line.
@@ -195,18 +177,54 @@ Table parse_rows(std::string text, const std::string& source, DecimalMark mark) 
     for (std::string& row : rows) row += ',';
     for (const auto& [record, value] : column) rows[record] += cell_of(value);
   }
-  return {join(rows, "\n"), source, mark, std::move(layout), 0};
+  return {join(rows, "\n"), source, mark, std::move(layout), records_before};
 }
 
+}  // namespace
+
+bool spells_nan(std::string_view text) {
+  const std::string lower = lower_case(text);
+  return lower == "nan" || lower == "-nan";
+}
+
+bool looks_like_json(std::string_view text) {
+  const std::string_view start = after_remarks(text);
+  if (!start.starts_with('[')) return start.starts_with('{');
+  // A printed line may start with a bracket too, as "[1, 200] loss: 2.3" does.
+  const std::string_view inside = trim(start.substr(1));
+  return inside.starts_with('{') || inside.starts_with('[') ||
+         inside.find(']') + 1 == std::max<std::size_t>(inside.size(), 1);
+}
+
+Table parse_rows(std::string text, const std::string& source, DecimalMark mark) {
+  if (!looks_like_json(text)) return {std::move(text), source, mark};
+  return table_of_records(json_records(text, source), source, mark, {}, 0);
+}
+
+Table parse_more_json_lines(const std::string& text, const std::string& source, DecimalMark mark,
+                            const Layout& first, std::size_t lines_before,
+                            std::size_t rows_before) {
+  return table_of_records(json_line_records(text, source, lines_before), source, mark, first.names,
+                          rows_before);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is public
 LogFile parse_log(std::string text, const std::string& source, DecimalMark mark) {
-  const std::uint64_t fingerprint = stable_hash(text);
-  LogFile log = looks_like_json(text) ? from_json(without_remarks(text), source)
-                                      : from_table(Table(std::move(text), source, mark));
-  log.fingerprint = fingerprint;
-  return log;
+  const bool json = looks_like_json(text);
+  try {
+    LogFile log = json ? from_json(text, source) : from_delimited(text, source, mark);
+    log.fingerprint = stable_hash(text);
+    return log;
+  } catch (const InputError&) {
+    const bool python_dictionaries = after_remarks(text).starts_with("{'");
+    if (!json || python_dictionaries) refuse_printed_log(text, source);
+    throw;
+  }
 }
 
 LogFile read_log(const std::filesystem::path& path, DecimalMark mark) {
+  if (path == "-") return parse_log(read_standard_input(), "standard input", mark);
+  refuse_binary_log(path);
   return parse_log(read_text(path), path.string(), mark);
 }
 

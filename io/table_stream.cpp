@@ -8,6 +8,7 @@
 
 #include "io/encoding.hpp"
 #include "io/error.hpp"
+#include "io/json_records.hpp"
 #include "io/log_file.hpp"
 #include "io/machine.hpp"
 #include "io/records.hpp"
@@ -17,6 +18,11 @@ namespace {
 
 constexpr std::size_t longest_row = 1U << 24U;
 constexpr std::size_t longest_preamble = 1U << 14U;
+constexpr std::size_t longest_first_record = 1U << 18U;
+
+std::string_view unmarked(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
 
 }  // namespace
 
@@ -38,19 +44,27 @@ bool TableStream::read_more() {
   return !ended_;
 }
 
+/// UTF-16, gzip, and JSON that is one document.
+bool TableStream::must_be_read_whole() const {
+  const std::string_view head = std::string_view(pending_).substr(0, longest_first_record);
+  return head.starts_with("\x1F\x8B") || head.find('\0') != std::string::npos ||
+         (looks_like_json(unmarked(head)) && !starts_with_json_line(unmarked(head)));
+}
+
 /// The length of the pending text up to its last line end outside quotes.
 std::size_t TableStream::whole_rows() const {
   if (ended_) return pending_.size();
-  // UTF-16 cannot be cut at a byte, so it is read to its end.
-  if (!layout_ && pending_.find('\0') != std::string::npos) {
+  if (!layout_ && must_be_read_whole()) {
     require_memory(5 * static_cast<double>(pending_.size()), source_);
-    const bool binary = pending_.substr(0, 4096).find(std::string(4, '\0')) != std::string::npos;
+    const bool binary = !pending_.starts_with("\x1F\x8B") &&
+                        pending_.substr(0, 4096).find(std::string(4, '\0')) != std::string::npos;
     return binary ? pending_.size() : 0;  // binary data is handed on, to be refused
   }
   std::size_t length = 0;
+  const bool json = layout_ ? json_lines_ : looks_like_json(unmarked(pending_));
   bool quoted = false;
   for (std::size_t i = 0; i < pending_.size(); ++i) {
-    quoted = quoted != (pending_[i] == '"');
+    quoted = quoted != (pending_[i] == '"' && !json);  // a JSON string holds no line end
     const bool lone_return =
         pending_[i] == '\r' && i + 1 < pending_.size() && pending_[i + 1] != '\n';
     if (!quoted && (pending_[i] == '\n' || lone_return)) length = i + 1;
@@ -63,12 +77,18 @@ std::size_t TableStream::whole_rows() const {
 
 std::optional<Table> TableStream::first_piece(std::string text, bool last_chance) {
   try {
-    Table table(std::move(text), source_, mark_);
+    Table table = parse_rows(std::move(text), source_, mark_);
     if (last_chance || is_header_(table)) return table;
   } catch (const InputError&) {
     if (last_chance) throw;
   }
   return std::nullopt;
+}
+
+Table TableStream::later_piece(std::string text) const {
+  if (json_lines_)
+    return parse_more_json_lines(text, source_, mark_, *layout_, lines_done_, rows_done_);
+  return {std::move(text), source_, mark_, *layout_, lines_done_};
 }
 
 std::optional<Table> TableStream::next() {
@@ -77,16 +97,16 @@ std::optional<Table> TableStream::next() {
     const std::size_t length = whole_rows();
     if (length == 0 && !ended_) continue;
     std::string text = to_utf8(pending_.substr(0, length), source_);
-    if (!layout_ && looks_like_json(text))
-      fail("{}: JSON is not read as it arrives; give delimited rows, or the whole file", source_);
+    if (!layout_) json_lines_ = looks_like_json(text);
     const std::size_t lines = count_lines(text);
     std::optional<Table> piece =
-        layout_ ? Table(std::move(text), source_, mark_, *layout_, lines_done_)
+        layout_ ? later_piece(std::move(text))
                 : first_piece(std::move(text), ended_ || length > longest_preamble);
     rewritten_ = piece && piece->layout().rewritten;
     if (!piece || (rewritten_ && !ended_)) continue;
     pending_.erase(0, length);
     lines_done_ += lines;
+    rows_done_ += piece->rows();
     layout_ = piece->layout();
     return piece;
   }

@@ -45,7 +45,8 @@ LogReading read_at(const LoggedCurve& log, double step, const LogOptions& option
   const auto& [steps, all] = log.curve;
   const auto count =
       static_cast<std::size_t>(std::upper_bound(steps.begin(), steps.end(), step) - steps.begin());
-  const bool has_initial = log.starts_untrained || options.first_is_initial;
+  const bool has_initial =
+      (log.starts_untrained && !options.first_is_trained) || options.first_is_initial;
   if (has_initial && count == 1)
     fail("{}: no loss is logged after step {} that all logs reach", log.source, brief(steps[0]));
   const auto losses = std::span(all).first(count).subspan(has_initial ? 1 : 0);
@@ -53,7 +54,18 @@ LogReading read_at(const LoggedCurve& log, double step, const LogOptions& option
       losses.last(std::min(options.smooth.value_or(values_to_average(losses)), losses.size()));
   const double final =
       std::accumulate(window.begin(), window.end(), 0.0) / static_cast<double>(window.size());
-  return {{has_initial ? all[0] : undefined, final}, window.size(), steps[count - 1]};
+  LogReading reading{
+      {has_initial ? all[0] : undefined, final}, window.size(), steps[count - 1], log.notes};
+  if (has_initial && !options.first_is_initial && !log.start_remark.empty())
+    reading.notes.push_back(log.start_remark);
+  constexpr std::size_t enough_batches = 20;
+  if (log.single_batches && window.size() < enough_batches) {
+    reading.notes.push_back(fmt::format(
+        "its final loss is that of {}, which can be far from the loss on all the data; log each "
+        "epoch's mean (in Lightning, on_epoch=True), or average more values with --smooth",
+        window.size() == 1 ? "one minibatch" : fmt::format("only {} minibatches", window.size())));
+  }
+  return reading;
 }
 
 }  // namespace
@@ -68,18 +80,17 @@ LogRef ref_from_logs(const std::vector<LoggedCurve>& curves, const LogOptions& o
   std::vector<LossChange> losses;
   for (const LoggedCurve& log : curves) {
     if (log.diverged_at && *log.diverged_at <= reached) {
+      if (!log.divergence_sign.empty())
+        fail("{}: '{}' {}: that run diverged", log.source, log.column, log.divergence_sign);
       fail("{}: '{}' is not finite from step {} on: that run diverged", log.source, log.column,
            brief(*log.diverged_at));
     }
     losses.push_back(result.readings.emplace_back(read_at(log, result.step, options)).losses);
     if (!std::isnan(losses.back().initial) || !result.no_initial_loss.empty()) continue;
-    const bool by_epoch = log.curve.steps[0] == 0;
-    result.no_initial_loss = fmt::format(
-        "{} does not hold the loss before training: {}", log.source,
-        by_epoch ? "its first value is a mean over the first epoch or step"
-                 : fmt::format("it starts at {} {}",
-                               log.step_column.empty() ? "record" : lower_case(log.step_column),
-                               brief(log.curve.steps[0])));
+    const std::string reason =
+        log.starts_untrained ? "--first-is-trained says so" : log.start_remark;
+    result.no_initial_loss = fmt::format("{} does not hold the loss before training{}{}",
+                                         log.source, reason.empty() ? "" : ": ", reason);
   }
   result.ref = ref_complexity(losses[0], std::span(losses).subspan(1));
   return result;

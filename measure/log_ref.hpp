@@ -10,6 +10,8 @@ struct LogOptions {
   std::optional<std::size_t> smooth;
   /// Take each log's first value as its loss before training, whatever its step.
   bool first_is_initial = false;
+  /// Or take none for it, even at step 0.
+  bool first_is_trained = false;
 };
 
 /// What was taken from one log.
@@ -18,6 +20,8 @@ struct LogReading {
   std::size_t averaged;
   /// The step of the last value used.
   double step;
+  /// The curve's own, and what is in doubt about these losses.
+  std::vector<std::string> notes;
 };
 
 struct LogRef {

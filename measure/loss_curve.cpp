@@ -2,144 +2,234 @@
 
 #include <algorithm>
 #include <cmath>
-#include <regex>
 #include <utility>
 
 #include "io/error.hpp"
 #include "io/text.hpp"
+#include "measure/log_columns.hpp"
+#include "measure/log_records.hpp"
+#include "measure/log_start.hpp"
+#include "theory/interval.hpp"
 
 namespace genbound {
 namespace {
 
 using Values = std::vector<std::optional<double>>;
 
-/// In lower case, with `_` between words, and without the run's name that Weights & Biases puts
-/// before " - ".
-std::string key_of(const std::string& name) {
-  const auto dash = name.rfind(" - ");
-  std::string key =
-      comparable_name(shorten(dash == std::string::npos ? name : name.substr(dash + 3), 200));
-  std::replace_if(
-      key.begin(), key.end(), [](char c) { return c == '/' || c == '.'; }, '_');
-  return key;
-}
+/// One log on the way to its curve.
+struct Draft {
+  LogFile log;
+  LossRecords records;
+  std::string epoch_column;
+  LoggedCurve result;
+};
 
-bool matches(const std::string& name, const char* pattern) {
-  return std::regex_search(key_of(name), std::regex(pattern));
-}
-
-std::vector<std::string> names_at(const LogFile& log, const std::vector<std::size_t>& columns) {
-  std::vector<std::string> names;
-  names.reserve(columns.size());
-  for (const std::size_t column : columns) names.push_back(fmt::format("'{}'", log.names[column]));
-  return names;
-}
-
-std::optional<std::size_t> find_column(const LogFile& log, const std::string& name) {
-  for (const bool whole : {true, false}) {
-    std::vector<std::size_t> found;
-    for (std::size_t c = 0; c < log.names.size(); ++c) {
-      if (whole ? comparable_name(log.names[c]) == comparable_name(name)
-                : key_of(log.names[c]) == key_of(name))
-        found.push_back(c);
+/// Each record's epoch, where it is a plain number. The column only gives evidence, so a form such
+/// as "3/10" is no error.
+void add_epochs(Draft& draft) {
+  for (const char* name : {"epoch", "epochs", "train/epoch"}) {
+    const auto column = log_columns::find(draft.log, name);
+    if (!column || draft.log.names[*column] == draft.result.step_column) continue;
+    draft.epoch_column = draft.log.names[*column];
+    for (LossRecord& record : draft.records) {
+      const std::string text = draft.log.text(record.index, *column);
+      const auto epoch = parse_cell(text.substr(0, text.find('/')), DecimalMark::unknown);
+      record.epoch = epoch && std::isfinite(*epoch) ? *epoch : undefined;
     }
-    if (found.size() > 1)
-      fail("{}: '{}' could be {}; keep one run to a file, or give the whole name", log.source, name,
-           join(names_at(log, found), " or "));
-    if (!found.empty()) return found[0];
+    return;
   }
-  return std::nullopt;
 }
 
-/// Keeps the columns that pass the test, unless none does.
-template <class Test>
-void prefer(std::vector<std::size_t>& columns, Test test) {
-  if (std::any_of(columns.begin(), columns.end(), test)) std::erase_if(columns, std::not_fn(test));
+Draft draft_of(const LogFile& log, const std::string& column_name, const std::string& step_name,
+               const std::vector<std::string>& conditions) {
+  const std::size_t column =
+      column_name.empty() ? log_columns::training_loss(log) : log_columns::named(log, column_name);
+  Draft draft{.log = log, .result = {.source = log.source, .column = log.names[column]}};
+  const Values losses = log.values(column);
+  for (std::size_t r = 0; r < losses.size(); ++r) {
+    if (losses[r]) draft.records.push_back({r, *losses[r], static_cast<double>(r + 1), undefined});
+  }
+  if (draft.records.empty()) fail("{}: '{}' has no finite value", log.source, log.names[column]);
+  const std::size_t all = draft.records.size();
+  keep_matching(log, conditions, draft.records);
+  keep_training_phase(log, draft.records, draft.result.notes);
+  if (step_name.empty()) {
+    for (std::size_t i = 0; draft.records.size() < all && i < draft.records.size(); ++i)
+      draft.records[i].step = static_cast<double>(i + 1);
+    return draft;
+  }
+  const std::size_t step_column = log_columns::named(log, step_name);
+  draft.result.step_column = log.names[step_column];
+  const Values steps = log.values(step_column);
+  for (LossRecord& record : draft.records) {
+    record.step = steps[record.index].value_or(undefined);
+    if (std::isfinite(record.step)) continue;
+    fail("{}, record {}: '{}' has a value but '{}' has none", log.source, record.index + 1,
+         draft.result.column, draft.result.step_column);
+  }
+  add_epochs(draft);
+  return draft;
 }
 
-std::size_t training_loss_column(const LogFile& log) {
-  std::vector<std::size_t> columns;
-  for (std::size_t c = 0; c < log.names.size(); ++c) {
-    const bool other = matches(
-        log.names[c], "(^|_)(val|valid|validation|eval|test|dev|best|scale|weight)|_(min|max)$");
-    if (matches(log.names[c], "loss|^value$") && !other) columns.push_back(c);
-  }
-  if (find_column(log, "value") && find_column(log, "wall time"))
-    return *find_column(log, "value");  // TensorBoard
-  if (columns.empty()) {
-    fail("{}: no column looks like a training loss; name one with --column: {}", log.source,
-         shorten(join(log.names, ", "), 400));
-  }
-  // A single value is a summary, such as the mean that Hugging Face logs as train_loss at the end.
-  prefer(columns, [&](std::size_t c) {
-    const Values values = log.values(c);
-    return std::count_if(values.begin(), values.end(),
-                         [](const auto& x) { return x && !std::isnan(*x); }) > 1;
-  });
-  prefer(columns, [&](std::size_t c) {
-    return matches(log.names[c], "^(train_?|training_)?loss(_epoch|_step)?$");
-  });
-  prefer(columns, [&](std::size_t c) { return matches(log.names[c], "_epoch$"); });
-  if (columns.size() > 1) {
-    fail("{}: several columns could be the training loss; choose one with --column: {}", log.source,
-         join(names_at(log, columns), ", "));
-  }
-  return columns[0];
+/// An export may list the newest record first, or have no order. A resume would repeat a step.
+void put_in_order(Draft& draft) {
+  LossRecords& records = draft.records;
+  const auto earlier = [](const LossRecord& a, const LossRecord& b) {
+    return a.epoch < b.epoch || (!(a.epoch > b.epoch) && a.step < b.step);
+  };
+  if (earlier(records.back(), records.front()) &&
+      std::is_sorted(records.rbegin(), records.rend(), earlier))
+    return std::reverse(records.begin(), records.end());
+  std::size_t falls = 0;
+  for (std::size_t i = 1; i < records.size(); ++i)
+    falls += earlier(records[i], records[i - 1]) ? 1 : 0;
+  if (falls < 2) return;
+  LossRecords sorted = records;
+  std::sort(sorted.begin(), sorted.end(),
+            [](const LossRecord& a, const LossRecord& b) { return a.step < b.step; });
+  const auto same = [](const LossRecord& a, const LossRecord& b) { return a.step == b.step; };
+  if (std::adjacent_find(sorted.begin(), sorted.end(), same) != sorted.end()) return;
+  records = std::move(sorted);
+  draft.result.notes.emplace_back("its records are out of order, so they were sorted by step");
 }
 
-std::size_t named_column(const LogFile& log, const std::string& name) {
-  if (const auto column = find_column(log, name)) return *column;
-  fail("{}: no column '{}'; {}", log.source, name, suggestion(name, log.names));
+/// Whether the step ever falls, or mostly stays, where the epoch rises.
+bool steps_restart_each_epoch(const Draft& draft) {
+  std::size_t new_epochs = 0;
+  std::size_t stays = 0;
+  for (std::size_t i = 1; i < draft.records.size(); ++i) {
+    const LossRecord& before = draft.records[i - 1];
+    if (!(draft.records[i].epoch >= before.epoch + 1)) continue;
+    if (draft.records[i].step < before.step) return true;
+    ++new_epochs;
+    stays += draft.records[i].step == before.step ? 1 : 0;
+  }
+  return 2 * stays > new_epochs;
 }
 
-/// The first usual name that every log has; empty if no log has any.
-std::string shared_step_column(const std::vector<LogFile>& logs) {
-  std::string partial;
-  for (const char* name : {"step", "global_step", "trainer/global_step", "train/global_step",
-                           "_step", "steps", "iteration", "iter", "epoch", "epochs"}) {
-    const auto has_it = [&](const LogFile& log) { return find_column(log, name).has_value(); };
-    const auto without = std::find_if_not(logs.begin(), logs.end(), has_it);
-    if (without == logs.end()) return name;
-    if (partial.empty() && std::any_of(logs.begin(), logs.end(), has_it)) {
-      partial = fmt::format("{} has no column '{}', which another log counts its steps in",
-                            without->source, name);
+/// Steps that count within an epoch become fractions of one, of the same size in every log.
+void count_in_epochs(std::vector<Draft>& drafts) {
+  double steps_in_epoch = 1;
+  for (const Draft& draft : drafts) {
+    for (const LossRecord& record : draft.records)
+      steps_in_epoch = std::max(steps_in_epoch, record.step + 1);
+  }
+  for (Draft& draft : drafts) {
+    for (LossRecord& record : draft.records) {
+      if (std::isnan(record.epoch)) {
+        fail("{}, record {}: '{}' starts again in each epoch, but this record has no epoch",
+             draft.log.source, record.index + 1, draft.result.step_column);
+      }
+      record.time = record.epoch + record.step / steps_in_epoch;
     }
   }
-  if (!partial.empty()) fail("{}; name a shared one with --step-column", partial);
-  return "";
+}
+
+bool header_between(const LogFile& log, const LossRecord& a, const LossRecord& b) {
+  const auto next = std::upper_bound(log.header_repeats.begin(), log.header_repeats.end(), a.index);
+  return next != log.header_repeats.end() && *next <= b.index;
+}
+
+/// A log that goes back to its first step holds another run, which is no resume. False if it does.
+bool keep_last_run(Draft& draft) {
+  LossRecords& records = draft.records;
+  std::size_t start = 0;
+  for (std::size_t i = 1; i < records.size(); ++i) {
+    const bool breaks = records[i].time < records[i - 1].time ||
+                        header_between(draft.log, records[i - 1], records[i]);
+    if (breaks && records[i].time <= records[start].time) start = i;
+  }
+  if (draft.result.step_column.empty() && !draft.log.header_repeats.empty()) {
+    draft.result.notes.emplace_back(
+        "its header is repeated, and it has no steps: it is read as one run, but may hold a "
+        "second");
+  }
+  if (start == 0) return true;
+  draft.result.notes.push_back(fmt::format(
+      "'{}' starts again at record {}, as in a second run or stage, or a count within each epoch; "
+      "only the records from there on are used",
+      draft.result.step_column, records[start].index + 1));
+  // A fresh start is as bad as the first was. A further stage is not.
+  const bool afresh = records[start].loss >= 0.95 * records[0].loss;
+  records.erase(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(start));
+  return afresh;
+}
+
+/// Whether a column ends in NaN or infinity from record `from` on. One that has NaN for blanks, or
+/// was never computed, does not count.
+bool blows_up(const LogFile& log, std::size_t column, std::size_t from) {
+  std::size_t finite = 0;
+  std::size_t gaps = 0;
+  std::size_t since_finite = 0;
+  bool blown = false;
+  for (std::size_t r = 0; r < log.records; ++r) {
+    const std::string text = log.text(r, column);
+    const auto number = spells_nan(text) ? undefined : parse_cell(text, DecimalMark::point);
+    if (!number || (r >= from && *number == 0)) continue;
+    if (!std::isfinite(*number)) {
+      ++since_finite;
+      blown = r >= from;
+      continue;
+    }
+    if (r > from) return false;
+    ++finite;
+    gaps += std::exchange(since_finite, 0);
+  }
+  return blown && (log_columns::matches(log.names[column], "grad") || 2 * gaps < finite);
+}
+
+/// Trainers that filter out NaN, as Hugging Face's does, log a loss of exactly 0 in its place.
+void unmask_zeros(Draft& draft) {
+  LossRecords& records = draft.records;
+  const auto is_real = [](const LossRecord& r) { return std::isfinite(r.loss) && r.loss != 0; };
+  const auto tail = std::find_if(records.rbegin(), records.rend(), is_real).base();
+  const auto zero = std::find_if(tail, records.end(), [](const auto& r) { return r.loss == 0; });
+  if (zero == records.end()) return;
+  for (std::size_t c = 0; c < draft.log.names.size(); ++c) {
+    if (!blows_up(draft.log, c, tail->index)) continue;
+    draft.result.divergence_sign =
+        fmt::format("is exactly 0 from step {} on, while '{}' is not finite", brief(zero->time),
+                    draft.log.names[c]);
+    for (auto record = tail; record != records.end(); ++record) record->loss = undefined;
+    return;
+  }
+  if (tail == records.begin() || std::prev(tail)->loss < 0.01 * records[0].loss) return;
+  draft.result.notes.push_back(
+      fmt::format("its loss drops from {} to exactly 0 at step {}, as in a run that diverged",
+                  brief(std::prev(tail)->loss), brief(zero->time)));
 }
 
 /// Where the steps go back, training was resumed from there, and the later records replace the
 /// earlier. Records with one step, as when only the epoch is logged, are averaged.
-void add_records(LoggedCurve& result, const Values& steps, const Values& losses) {
+void add_records(Draft& draft) {
+  LoggedCurve& result = draft.result;
   std::vector<double>& at = result.curve.steps;
   std::vector<double>& loss = result.curve.losses;
   double repeats = 1;
   std::size_t replaced = 0;
+  bool averaged = false;
   bool nan_is_blank = false;
-  for (std::size_t r = 0; r < losses.size(); ++r) {
-    if (!losses[r]) continue;
-    if (!steps[r] || !std::isfinite(*steps[r])) {
-      fail("{}, record {}: '{}' has a value but '{}' has none", result.source, r + 1, result.column,
-           result.step_column);
-    }
-    if (!std::isfinite(*losses[r])) {
-      result.diverged_at = result.diverged_at.value_or(*steps[r]);
+  const LossRecord* previous = nullptr;
+  for (const LossRecord& record : draft.records) {
+    if (!std::isfinite(record.loss)) {
+      result.diverged_at = result.diverged_at.value_or(record.time);
       continue;
     }
     nan_is_blank = std::exchange(result.diverged_at, std::nullopt).has_value() || nan_is_blank;
-    if (!at.empty() && at.back() == *steps[r]) {
-      loss.back() += (*losses[r] - loss.back()) / ++repeats;
-      if (at.size() == 1) result.starts_untrained = false;
+    const LossRecord* before = std::exchange(previous, &record);
+    if (before != nullptr && before->time == record.time &&
+        !header_between(draft.log, *before, record)) {
+      loss.back() += (record.loss - loss.back()) / ++repeats;
+      averaged = true;
       continue;
     }
-    for (; !at.empty() && at.back() >= *steps[r]; ++replaced) at.pop_back();
+    for (; !at.empty() && at.back() >= record.time; ++replaced) at.pop_back();
     loss.resize(at.size());
-    at.push_back(*steps[r]);
-    loss.push_back(*losses[r]);
+    at.push_back(record.time);
+    loss.push_back(record.loss);
     repeats = 1;
   }
-  if (nan_is_blank) {
+  if (nan_is_blank && result.divergence_sign.empty()) {
     result.diverged_at.reset();
     result.notes.emplace_back("it has NaN between finite values, so each NaN is read as a blank");
   }
@@ -147,52 +237,73 @@ void add_records(LoggedCurve& result, const Values& steps, const Values& losses)
     result.notes.push_back(fmt::format("its steps go back, so later records replace {}",
                                        counted(replaced, "earlier one")));
   }
-}
-
-/// An export may list the newest record first.
-void put_in_order(Values& steps, Values& losses) {
-  const bool descending = steps.size() > 1 && steps.back() < steps.front() &&
-                          std::is_sorted(steps.rbegin(), steps.rend());
-  if (!descending) return;
-  std::reverse(steps.begin(), steps.end());
-  std::reverse(losses.begin(), losses.end());
-}
-
-LoggedCurve curve_of(const LogFile& log, const std::string& column_name,
-                     const std::string& step_name) {
-  const std::size_t column =
-      column_name.empty() ? training_loss_column(log) : named_column(log, column_name);
-  LoggedCurve result{.source = log.source, .column = log.names[column]};
-  Values losses = log.values(column);
-  Values steps;
-  if (step_name.empty()) {
-    for (std::size_t r = 1; r <= losses.size(); ++r) steps.emplace_back(r);
-  } else {
-    result.step_column = log.names[named_column(log, step_name)];
-    steps = log.values(named_column(log, step_name));
+  if (averaged) {
+    result.notes.push_back(fmt::format(
+        "records with the same '{}' are averaged, as batches of one training; if they are of "
+        "different phases or runs, choose with --where",
+        result.step_column));
   }
-  // Epoch 0 is logged after the first epoch; step 0 is the first batch, before any update.
-  result.starts_untrained =
-      !matches(result.step_column, "epoch") && !matches(result.column, "epoch");
-  put_in_order(steps, losses);
-  add_records(result, steps, losses);
-  if (result.curve.steps.empty()) fail("{}: '{}' has no finite value", log.source, result.column);
-  result.starts_untrained = result.starts_untrained && result.curve.steps[0] == 0;
-  const double least = *std::min_element(result.curve.losses.begin(), result.curve.losses.end());
+}
+
+/// Lightning logs the one minibatch at steps n − 1, 2n − 1, …, where n is 50 by default. A mean
+/// over each epoch has such steps too, but exactly one to an epoch.
+bool logs_single_batches(const Draft& draft) {
+  if (log_columns::matches(draft.result.column, "epoch")) return false;
+  if (log_columns::matches(draft.result.column, "_step$|batch")) return true;
+  const LossRecords& records = draft.records;
+  const double stride = records[0].step + 1;
+  bool once_an_epoch = true;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    if (records[i].step + 1 != stride * static_cast<double>(i + 1)) return false;
+    once_an_epoch = once_an_epoch && records[i].epoch == static_cast<double>(i);
+  }
+  return stride == 50 || (!std::isnan(records[0].epoch) && !once_an_epoch);
+}
+
+void check_curve(const LoggedCurve& result) {
+  const std::vector<double>& losses = result.curve.losses;
+  if (losses.empty() && !result.divergence_sign.empty())
+    fail("{}: '{}' {}: that run diverged", result.source, result.column, result.divergence_sign);
+  if (losses.empty()) fail("{}: '{}' has no finite value", result.source, result.column);
+  const double least = *std::min_element(losses.begin(), losses.end());
   if (least < 0)
-    fail("{}: '{}' falls to {}, but REF needs a loss that is never negative", log.source,
+    fail("{}: '{}' falls to {}, but REF needs a loss that is never negative", result.source,
          result.column, brief(least));
-  return result;
 }
 
 }  // namespace
 
 std::vector<LoggedCurve> loss_curves(const std::vector<LogFile>& logs, const std::string& column,
-                                     const std::string& step_column) {
-  const std::string steps = step_column.empty() ? shared_step_column(logs) : step_column;
+                                     const std::string& step_column,
+                                     const std::vector<std::string>& conditions) {
+  const std::string steps = step_column.empty() ? log_columns::shared_step(logs) : step_column;
+  std::vector<Draft> drafts;
+  drafts.reserve(logs.size());
+  for (const LogFile& log : logs) {
+    Draft& draft = drafts.emplace_back(
+        draft_of(log_columns::with_column_per_metric(log), column, steps, conditions));
+    put_in_order(draft);
+    for (LossRecord& record : draft.records) record.time = record.step;
+  }
+  const bool in_epochs = std::any_of(drafts.begin(), drafts.end(), steps_restart_each_epoch);
+  if (in_epochs) count_in_epochs(drafts);
   std::vector<LoggedCurve> curves;
-  curves.reserve(logs.size());
-  for (const LogFile& log : logs) curves.push_back(curve_of(log, column, steps));
+  std::vector<LogStart> starts;
+  for (Draft& draft : drafts) {
+    require_one_series(draft.log, conditions, draft.records);
+    const bool afresh = keep_last_run(draft);
+    unmask_zeros(draft);
+    add_records(draft);
+    check_curve(draft.result);
+    std::erase_if(draft.records, [](const LossRecord& r) { return !std::isfinite(r.loss); });
+    draft.result.single_batches = logs_single_batches(draft);
+    starts.push_back(afresh ? judge_start(draft.log, draft.records, draft.result)
+                            : LogStart::trained);
+    if (!afresh) draft.result.start_remark = "its last run starts from a trained model";
+    if (in_epochs) draft.result.step_column = draft.epoch_column;
+    curves.push_back(std::move(draft.result));
+  }
+  if (!curves.empty()) settle_starts(starts, curves);
   return curves;
 }
 

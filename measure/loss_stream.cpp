@@ -12,8 +12,7 @@ std::vector<double> checked_losses(const Table& table, const std::string& name, 
   const std::size_t column = table.column(name);
   std::vector<double> losses = table.numbers(column);
   for (std::size_t row = 0; row < losses.size(); ++row) {
-    if (std::isnan(losses[row])) fail("{}: the loss is missing", table.place(row, column));
-    if (!range.contains(losses[row])) {
+    if (!std::isnan(losses[row]) && !range.contains(losses[row])) {
       fail("{}: {} is outside [{}, {}]; give the loss's limits with --min and --max",
            table.place(row, column), exact_text(losses[row]), exact_text(range.lo),
            exact_text(range.hi));
@@ -22,44 +21,11 @@ std::vector<double> checked_losses(const Table& table, const std::string& name, 
   return losses;
 }
 
-/// 1, 1.0 and true are one class, and so are Cat and cat.
-std::string class_in(const Table& table, std::size_t row, std::size_t column, DecimalMark mark) {
-  const std::string_view cell = table.cell(row, column);
-  if (is_missing(cell)) fail("{}: the class is missing", table.place(row, column));
-  const auto number = parse_cell(cell, mark);
-  // A score would equal no label, and so raise a false alarm.
-  if (number && *number != std::floor(*number))
-    fail("{}: {} is a score, and --label needs classes", table.place(row, column), cell);
-  const std::string name = number ? exact_text(*number + 0.0) : lower_case(cell);
-  return name == "true" ? "1" : name == "false" ? "0" : name;
-}
-
-std::vector<double> errors(const Table& table, const std::string& name, const std::string& label) {
-  const std::size_t predicted = table.column(name);
-  const std::size_t actual = table.column(label);
-  const DecimalMark mark = table.decimal_mark(predicted);
-  std::vector<double> wrong(table.rows());
-  for (std::size_t row = 0; row < wrong.size(); ++row) {
-    const std::string prediction = class_in(table, row, predicted, mark);
-    wrong[row] = prediction == class_in(table, row, actual, mark) ? 0 : 1;
-  }
-  return wrong;
-}
-
-std::vector<double> losses_in(const Table& table, const std::string& name,
-                              const LossStream& stream) {
-  if (!stream.label.empty()) return errors(table, name, stream.label);
-  std::vector<double> losses = checked_losses(table, name, stream.range);
-  if (stream.correct) {
-    for (double& loss : losses) loss = 1 - loss;
-  }
-  return losses;
-}
-
 }  // namespace
 
 bool LossStream::is_in(const Table& table) const {
-  return std::all_of(columns.begin(), columns.end(),
+  return (label.empty() || table.find(label)) &&
+         std::all_of(columns.begin(), columns.end(),
                      [&](const std::string& name) { return table.find(name).has_value(); });
 }
 
@@ -73,19 +39,60 @@ double LossStream::null_mean() const {
        range.hi);
 }
 
-std::vector<double> LossStream::values(const Table& table) const {
-  const double r = range.width();
-  std::vector<double> z = losses_in(table, columns[0], *this);
-  const std::vector<double> candidate =
-      is_paired() ? losses_in(table, columns[1], *this) : std::vector<double>{};
+double LossStream::in_loss_units(double z) const {
+  return is_paired() ? range.width() * (2 * z - 1) : range.lo + range.width() * z;
+}
+
+LossReader::LossReader(LossStream stream) : stream_(std::move(stream)) {
+  if (!(stream_.range.width() > 0)) fail("--min must be under --max");
+  if (stream_.label.empty()) return;
+  for (const std::string& name : stream_.columns)
+    classes_.emplace_back(name, stream_.label, stream_.match_case);
+}
+
+std::vector<double> LossReader::losses(const Table& table, std::size_t model) {
+  if (!classes_.empty()) return classes_[model].of(table);
+  std::vector<double> losses = checked_losses(table, stream_.columns[model], stream_.range);
+  if (stream_.correct) {
+    for (double& loss : losses) loss = 1 - loss;
+  }
+  return losses;
+}
+
+void LossReader::refuse_gap(const Table& table, std::size_t row, std::size_t model) const {
+  const bool classes = !classes_.empty();
+  fail("{}: the {} is missing{}",
+       table.place(row, table.column(classes ? stream_.label : stream_.columns[model])),
+       classes ? "class" : "loss",
+       stream_.skips_missing ? ", but the other model's is not"
+                             : "; if its label has not arrived yet, add --skip-missing");
+}
+
+std::vector<double> LossReader::values(const Table& table) {
+  const double r = stream_.range.width();
+  const bool paired = stream_.is_paired();
+  std::vector<double> z = losses(table, 0);
+  const std::vector<double> candidate = paired ? losses(table, 1) : std::vector<double>{};
   for (std::size_t row = 0; row < z.size(); ++row) {
-    z[row] = is_paired() ? (z[row] - candidate[row] + r) / (2 * r) : (z[row] - range.lo) / r;
+    const bool missing = std::isnan(z[row]);
+    // One model's gap beside the other's loss is that model's failure, not a late label.
+    const bool lone_gap = paired && missing != std::isnan(candidate[row]);
+    if (lone_gap || (missing && !stream_.skips_missing)) refuse_gap(table, row, missing ? 0 : 1);
+    z[row] = paired ? (z[row] - candidate[row] + r) / (2 * r) : (z[row] - stream_.range.lo) / r;
   }
   return z;
 }
 
-double LossStream::in_loss_units(double z) const {
-  return is_paired() ? range.width() * (2 * z - 1) : range.lo + range.width() * z;
+void LossReader::require_shared_classes(const std::string& source) const {
+  for (const ClassErrors& model : classes_) model.require_shared_class(source);
+}
+
+std::vector<std::string> LossReader::notes() const {
+  std::vector<std::string> all;
+  for (const ClassErrors& model : classes_) {
+    for (std::string& note : model.notes()) all.push_back(std::move(note));
+  }
+  return all;
 }
 
 }  // namespace genbound

@@ -45,6 +45,10 @@ std::string ref_page(const Json& result, const std::vector<std::string>& figures
             tag("h2", "What was read") +
             table_of(result["logs"], {"labels", "file", "column", "first_step", "last_step", "step",
                                       "averaged", "initial_loss", "final_loss"});
+    for (const Json& log : result["logs"]) {
+      for (const std::string note : log.value("notes", Json::array()))
+        body += tag("p", fmt::format("{}: {}.", text(log, "file"), html::escape(note)));
+    }
   } else {
     body += table_of(result.at("candidates"), {"name", "ref", "train_loss", "noise_loss",
                                                "test_loss", "test_accuracy", "test_r2"});

@@ -39,6 +39,10 @@ TEST_CASE("The planner gives the reference values, and leads with the guarantee"
       shell(folder, "genbound retrain plan --n 25000 --epsilon 0.015 --disagreement 0.1 --out r");
   CHECK(output.out.starts_with("Guaranteed: score both frozen models on 14250 fresh samples"));
   CHECK_HAS(read_text(folder.path() / "r/report.html"), "not a guarantee");
+  // 14 ln 40/(3·14249) and √(2 ln 40/14250); then, by Hoeffding, √(2 ln 20/44984).
+  CHECK_HAS(one_line(output.out), "is above 0.001208 + 0.02275·s");
+  CHECK_HAS(one_line(shell(folder, "genbound retrain plan --n 25000 --epsilon 0.02").out),
+            "is above 0.01154. That");
 }
 
 TEST_CASE("The monitor gives the reference values, from a file or a stream", "[cli]") {
@@ -55,18 +59,17 @@ TEST_CASE("The monitor gives the reference values, from a file or a stream", "[c
   folder.write("s.csv", text);
   for (const char* source : {"s.csv", "- < s.csv"}) {
     const Json result =
-        json_of(folder, fmt::format("genbound retrain monitor {} {}", source, flags));
+        json_of(folder, fmt::format("genbound retrain monitor {} --test mean {}", source, flags));
     CHECK((result["alarm_row"] == alarm && result["decision"] == "retrain"));
     CHECK(result["log_wealth"].get<double>() == Approx(wealth).margin(1e-6));
     CHECK(result["lower"].get<double>() == Approx(lower).margin(3e-6));
     CHECK(result["upper"].get<double>() == Approx(upper).margin(3e-6));
   }
   // A few bytes at a time, and then without end: it must stop by itself at the alarm.
-  const Json streamed = json_of(
-      folder,
-      fmt::format(
-          "(dd if=s.csv bs=3 status=none; yes '') | genbound retrain monitor - --alarm-only {}",
-          flags));
+  const Json streamed =
+      json_of(folder, fmt::format("(dd if=s.csv bs=3 status=none; yes '') | genbound retrain "
+                                  "monitor - --alarm-only --test mean {}",
+                                  flags));
   CHECK((streamed["alarm_row"] == alarm && streamed["lower"].is_null()));
 }
 
@@ -85,7 +88,8 @@ TEST_CASE("The monitor works the error out from predictions, and reads JSON", "[
                  3),
         "--label y --column m/out"}}));
   folder.write("log", repeated(header, rows, 100));
-  const Json result = json_of(folder, "genbound retrain monitor log --baseline 0.1 " + flags);
+  const Json result =
+      json_of(folder, "genbound retrain monitor log --baseline 0.1 --test mean " + flags);
   CHECK((result["alarm_row"] == 37 && result["rows"] == 400));
   CHECK(result["log_wealth"].get<double>() == Approx(13.613299).margin(1e-6));
 }
@@ -110,7 +114,11 @@ TEST_CASE("Bad input to ref and retrain is named", "[cli]") {
       {"genbound retrain monitor gap.jsonl --baseline 0.1",
        "record 2, column 'loss': the loss is missing"},
       {"genbound retrain monitor gap.jsonl --baseline 0.1 --alarm-only",
-       "JSON is not read as it arrives"},
+       "record 2, column 'loss': the loss is missing"},
+      {"echo 'deployed,candidate\n1,' | genbound retrain monitor --skip-missing",
+       "column 'candidate': the loss is missing, but the other model's is not"},
+      {"echo 'day,loss\n1,' | genbound retrain monitor --baseline 0.1 --skip-missing",
+       "every row's loss or label is missing"},
       {"genbound retrain monitor scores.csv --baseline 0.1", "with --label"},
       {"genbound retrain monitor scores.csv --baseline 0.1 --label y",
        "line 3, column 'prediction': 0.7 is a score"},

@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const LossStream stream{.columns = {table.names().back()},
                             .range = unit_interval,
                             .label = table.names()[table.names().size() / 2]};
-    stream.values(table);
+    LossReader(stream).values(table);
   } catch (const InputError&) {
     // Likewise.
   }
