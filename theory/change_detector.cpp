@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <tuple>
 
 namespace genbound {
 namespace {
@@ -35,8 +34,8 @@ void ChangeDetector::add(double z, std::uint64_t row) {
   waiting_ = still_waiting;
   for (Account& account : accounts_) {
     const double factor = 1 + account.lambda * (std::clamp(z, 0.0, 1.0) - null_mean_);
-    if (share > account.best_wealth) account.best_start = row;
-    account.best_wealth = std::max(account.best_wealth, share) * factor;
+    if (account.best_gain < 1) account.best_start = row;
+    account.best_gain = std::max(account.best_gain, 1.0) * factor;
     account.wealth = (account.wealth + share) * factor;
     rescale(account.wealth, account.exponent);
   }
@@ -54,9 +53,7 @@ double ChangeDetector::log_wealth() const {
 }
 
 std::uint64_t ChangeDetector::change_row() const {
-  const auto poorer = [](const Account& a, const Account& b) {
-    return std::tie(a.exponent, a.wealth) < std::tie(b.exponent, b.wealth);
-  };
+  const auto poorer = [](const Account& a, const Account& b) { return a.best_gain < b.best_gain; };
   return std::max_element(accounts_.begin(), accounts_.end(), poorer)->best_start;
 }
 

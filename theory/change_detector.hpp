@@ -22,7 +22,8 @@ class ChangeDetector {
 
   /// ln M
   double log_wealth() const;
-  /// Of the size that has won most, the row at which its best bet started.
+  /// The start of the bet that has multiplied its share most, as in Page's CUSUM: the shares
+  /// themselves would draw it to the first rows. Ask when the wealth first is large.
   std::uint64_t change_row() const;
 
  private:
@@ -32,7 +33,7 @@ class ChangeDetector {
     /// The sum is wealth · 2^exponent: after a change it outgrows a double.
     double wealth = 0;
     std::int64_t exponent = 0;
-    double best_wealth = 0;
+    double best_gain = 0;
     std::uint64_t best_start = 0;
   };
 
