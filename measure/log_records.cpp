@@ -1,6 +1,7 @@
 #include "measure/log_records.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <regex>
 #include <set>
@@ -106,7 +107,7 @@ void keep_training_phase(const LogFile& log, LossRecords& records,
       "(val|valid|validate|validation|eval|evaluation|test|testing|dev|holdout)(_?loss|_?set)?");
   for (std::size_t c = 0; c < log.names.size(); ++c) {
     const std::string first = log.text(records[0].index, c);
-    if (first.empty() || parse_cell(first, DecimalMark::point)) continue;
+    if (first.empty() || std::isalpha(static_cast<unsigned char>(first[0])) == 0) continue;
     bool has_training = false;
     std::set<std::string> dropped;
     const Grouping grouping = group_by(log, c, records);
