@@ -4,8 +4,6 @@
 #include "cli/inputs.hpp"
 #include "cli/retrain_output.hpp"
 #include "io/error.hpp"
-#include "io/files.hpp"
-#include "io/log_file.hpp"
 #include "io/table_stream.hpp"
 #include "io/text.hpp"
 #include "measure/loss_stream.hpp"
@@ -60,14 +58,22 @@ std::string source_name(const std::string& path) {
   return path == "-" ? "standard input" : path;
 }
 
-Table whole_table(const std::string& path, const Arguments& arguments, Run& run) {
-  Table table = parse_rows(path == "-" ? read_standard_input() : read_text(path), source_name(path),
-                           decimal_mark(arguments));
+/// Warns, and adds to the result's `notes`.
+void tell(const std::vector<std::string>& found, const std::string& source, Json& notes) {
+  for (const std::string& note : found) {
+    notes.push_back(fmt::format("{}: {}", source, note));
+    warn(notes.back());
+  }
+}
+
+Table whole_table(const std::string& path, const Arguments& arguments, Run& run, Json& notes) {
+  Table table = Table::read(path, decimal_mark(arguments));
   run.add_input(table.fingerprint());
+  tell(table.notes(), table.source(), notes);
   return table;
 }
 
-/// Ends the reading of one file: refuses it, or warns of it and adds to the `notes`.
+/// Ends the reading of one file: refuses it, or says what is in doubt.
 void review(const LossReader& reader, const std::string& source, std::uint64_t rows,
             std::uint64_t skipped, Json& notes) {
   if (skipped == rows) fail("{}: every row's loss or label is missing", source);
@@ -76,16 +82,13 @@ void review(const LossReader& reader, const std::string& source, std::uint64_t r
   if (skipped > 0)
     found.push_back(
         fmt::format("skipped {} with a missing loss or label", counted(skipped, "row")));
-  for (const std::string& note : found) {
-    notes.push_back(fmt::format("{}: {}", source, note));
-    warn(notes.back());
-  }
+  tell(found, source, notes);
 }
 
 /// Sets the baseline to a limit that the reference's true mean exceeds with at most this chance.
 Json take_reference(LossStream& stream, double chance, const Arguments& arguments, Run& run,
                     Json& notes) {
-  const Table table = whole_table(arguments.text("--reference"), arguments, run);
+  const Table table = whole_table(arguments.text("--reference"), arguments, run, notes);
   suggest_options(table, stream);
   LossReader reader(stream);
   std::vector<double> sample = reader.values(table);
@@ -111,13 +114,15 @@ void take(Monitor& monitor, double z) {
 
 /// Reads rows as they arrive, and no more than it takes.
 void feed_until_alarm(Monitor& monitor, const LossStream& stream, LossReader& reader,
-                      const std::string& path, const Arguments& arguments) {
+                      const std::string& path, const Arguments& arguments, Json& notes) {
   const int descriptor = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY);
   if (descriptor < 0) fail("cannot read {}: {}", path, std::generic_category().message(errno));
   TableStream pieces(descriptor, source_name(path), decimal_mark(arguments),
                      [&](const Table& table) { return stream.is_in(table); });
   while (const auto piece = monitor.alarm_row() ? std::nullopt : pieces.next()) {
     suggest_options(*piece, stream);
+    constexpr std::size_t most_notes = 10;  // each piece may have its own
+    if (notes.size() < most_notes) tell(piece->notes(), piece->source(), notes);
     for (const double z : reader.values(*piece)) {
       if (!monitor.alarm_row()) take(monitor, z);
     }
@@ -157,10 +162,10 @@ ExitCode watch(const Arguments& arguments) {
   LossReader reader(stream);
   std::vector<double> values;
   if (alarm_only) {
-    feed_until_alarm(monitor, stream, reader, path, arguments);
+    feed_until_alarm(monitor, stream, reader, path, arguments, extras["notes"]);
     run.add_input(stable_hash(fmt::format("{} {}", monitor.rows(), monitor.log_wealth())));
   } else {
-    const Table table = whole_table(path, arguments, run);
+    const Table table = whole_table(path, arguments, run, extras["notes"]);
     suggest_options(table, stream);
     values = reader.values(table);
     for (const double z : values) take(monitor, z);
@@ -190,7 +195,7 @@ Command monitor_command() {
                    "Without --baseline: the deployed model's loss (default deployed)"},
                   {"--candidate", "NAME", "and the candidate's (default candidate)"},
                   {"--label", "NAME", "The true class: the other columns are then predictions"},
-                  {"--match-case", "", "Classes that differ in letter case are different"},
+                  case_option(),
                   {"--correct", "", "The columns are true or 1 for a right prediction"},
                   {"--skip-missing", "", "Skip the rows whose label or loss has not arrived"},
                   {"--test", "change|mean",

@@ -43,6 +43,7 @@ LogFile from_table(Table parsed) {
 /// The rows that come before each repeat of the header, which a Table passes over.
 std::vector<std::size_t> header_repeats(const std::string& text, const Table& table) {
   std::vector<std::size_t> repeats;
+  if (table.layout().rewritten) return repeats;
   std::istringstream lines(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
   std::string header;
   for (std::size_t line = 0; line < table.layout().header_line; ++line) std::getline(lines, header);
@@ -76,7 +77,9 @@ LogFile from_delimited(const std::string& text, const std::string& source, Decim
   if (table.names().size() == 1 || names_a_loss_value(join(table.names(), " ")))
     refuse_printed_log(text, source);
   std::vector<std::size_t> repeats = header_repeats(text, table);
+  std::vector<std::string> notes = table.notes();
   LogFile log = from_table(std::move(table));
+  log.notes = std::move(notes);
   log.header_repeats = std::move(repeats);
   return log;
 }

@@ -20,6 +20,8 @@ struct LogFile {
   };
   /// The records, from 0, above which the header stands again.
   std::vector<std::size_t> header_repeats;
+  /// What was passed over or read in spite of a doubt.
+  std::vector<std::string> notes;
 };
 
 /// Reads a table, JSON Lines, a JSON document or MLflow's file of a metric; docs/ref.md lists the

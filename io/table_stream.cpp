@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <utility>
 
 #include "io/encoding.hpp"
 #include "io/error.hpp"
@@ -47,27 +48,31 @@ bool TableStream::read_more() {
 /// UTF-16, gzip, and JSON that is one document.
 bool TableStream::must_be_read_whole() const {
   const std::string_view head = std::string_view(pending_).substr(0, longest_first_record);
-  return head.starts_with("\x1F\x8B") || head.find('\0') != std::string::npos ||
+  return is_gzipped(head) || head.find('\0') != std::string::npos ||
          (looks_like_json(unmarked(head)) && !starts_with_json_line(unmarked(head)));
 }
 
-/// The length of the pending text up to its last line end outside quotes.
+/// The length of the pending text up to its last line end outside quotes. Empty lines at its end
+/// wait for the next row, since a Table notes them only between rows.
 std::size_t TableStream::whole_rows() const {
   if (ended_) return pending_.size();
   if (!layout_ && must_be_read_whole()) {
     require_memory(5 * static_cast<double>(pending_.size()), source_);
-    const bool binary = !pending_.starts_with("\x1F\x8B") &&
+    const bool binary = !is_gzipped(pending_) &&
                         pending_.substr(0, 4096).find(std::string(4, '\0')) != std::string::npos;
     return binary ? pending_.size() : 0;  // binary data is handed on, to be refused
   }
   std::size_t length = 0;
   const bool json = layout_ ? json_lines_ : looks_like_json(unmarked(pending_));
   bool quoted = false;
+  bool filled = false;
   for (std::size_t i = 0; i < pending_.size(); ++i) {
     quoted = quoted != (pending_[i] == '"' && !json);  // a JSON string holds no line end
     const bool lone_return =
         pending_[i] == '\r' && i + 1 < pending_.size() && pending_[i + 1] != '\n';
-    if (!quoted && (pending_[i] == '\n' || lone_return)) length = i + 1;
+    filled = filled || (pending_[i] != '\n' && pending_[i] != '\r' && pending_[i] != ' ');
+    if (!quoted && (pending_[i] == '\n' || lone_return) && std::exchange(filled, false))
+      length = i + 1;
   }
   if (pending_.size() - length > longest_row) {
     fail("{}, line {}: a row is over 16 MiB, or a quote is not closed", source_, lines_done_ + 1);
@@ -88,7 +93,12 @@ std::optional<Table> TableStream::first_piece(std::string text, bool last_chance
 Table TableStream::later_piece(std::string text) const {
   if (json_lines_)
     return parse_more_json_lines(text, source_, mark_, *layout_, lines_done_, rows_done_);
-  return {std::move(text), source_, mark_, *layout_, lines_done_};
+  const bool starts_empty = text.find_first_of("\r\n") == 0;
+  Table piece(std::move(text), source_, mark_, *layout_, lines_done_);
+  // Alone, an empty line and a row pass for a file with double line ends.
+  if (starts_empty && piece.names().size() == 1 && piece.rows() > 0 && piece.notes().empty())
+    piece.add_note(fmt::format("passed over an empty row, on line {}", lines_done_ + 1));
+  return piece;
 }
 
 std::optional<Table> TableStream::next() {

@@ -30,7 +30,7 @@ std::optional<std::string> whole_number(std::string_view text) {
 std::string class_in(const Table& table, std::size_t row, std::size_t column, DecimalMark mark) {
   const std::string_view cell = table.cell(row, column);
   // Beside decimal commas, 1.000 is a thousand.
-  const bool grouped = mark == DecimalMark::comma && cell.find('.') != std::string_view::npos;
+  const bool grouped = !is_point_decimal(mark) && cell.find('.') != std::string_view::npos;
   if (auto whole = grouped ? std::nullopt : whole_number(cell)) return std::move(*whole);
   const auto number = parse_cell(cell, mark);
   if (!number || std::isinf(*number)) {

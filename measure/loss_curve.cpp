@@ -44,7 +44,8 @@ Draft draft_of(const LogFile& log, const std::string& column_name, const std::st
                const std::vector<std::string>& conditions) {
   const std::size_t column =
       column_name.empty() ? log_columns::training_loss(log) : log_columns::named(log, column_name);
-  Draft draft{.log = log, .result = {.source = log.source, .column = log.names[column]}};
+  Draft draft{.log = log,
+              .result = {.source = log.source, .column = log.names[column], .notes = log.notes}};
   const Values losses = log.values(column);
   for (std::size_t r = 0; r < losses.size(); ++r) {
     if (losses[r]) draft.records.push_back({r, *losses[r], static_cast<double>(r + 1), undefined});

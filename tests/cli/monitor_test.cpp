@@ -97,7 +97,7 @@ TEST_CASE("An empty row is not passed over in silence, even at the end of a piec
   CHECK_HAS(shell(folder, R"((printf 'loss\n0\n1\n\n'; sleep 0.2; echo 0) |
                              genbound retrain monitor --baseline 0.1 --alarm-only)")
                 .err,
-            "1 empty row");
+            "empty row");
 }
 
 TEST_CASE("Classes are compared exactly, and columns that name them differently are noticed",
