@@ -117,7 +117,8 @@ std::optional<Table> TableStream::next() {
     pending_.erase(0, length);
     lines_done_ += lines;
     rows_done_ += piece->rows();
-    layout_ = piece->layout();
+    // Records may bring ever new keys, which need not be remembered.
+    if (!layout_ || !json_lines_) layout_ = piece->layout();
     return piece;
   }
   return std::nullopt;

@@ -20,7 +20,8 @@ constexpr const char* phase_names =
     "^(phase|split|mode|stage|set|subset|dataset|loader|kind|type|tag|metric|key|name|variable)$";
 /// These move on inside one series.
 constexpr const char* counter_names =
-    "^(i|it|idx|index|unnamed.*)?$|step|iter|batch(es|_?idx|_?index|_?id|_?num)?$|epoch|time|date";
+    "^(i|it|idx|index|unnamed.*|date)?$|time|"
+    "(^|_|mini)(step|iter|iteration|update|batch|batche|epoch)s?(_?(idx|index|id|num))?$";
 
 /// The values that each column may have.
 std::map<std::size_t, std::set<std::string>> wanted_values(

@@ -9,6 +9,7 @@
 #include "measure/log_columns.hpp"
 #include "measure/log_records.hpp"
 #include "measure/log_start.hpp"
+#include "measure/log_zeros.hpp"
 #include "theory/interval.hpp"
 
 namespace genbound {
@@ -24,8 +25,7 @@ struct Draft {
   LoggedCurve result;
 };
 
-/// Each record's epoch, where it is a plain number. The column only gives evidence, so a form such
-/// as "3/10" is no error.
+/// Each record's epoch, written 3 or 3/10. The column only gives evidence, so no text is an error.
 void add_epochs(Draft& draft) {
   for (const char* name : {"epoch", "epochs", "train/epoch"}) {
     const auto column = log_columns::find(draft.log, name);
@@ -131,7 +131,8 @@ bool header_between(const LogFile& log, const LossRecord& a, const LossRecord& b
   return next != log.header_repeats.end() && *next <= b.index;
 }
 
-/// A log that goes back to its first step holds another run, which is no resume. False if it does.
+/// A log that goes back to its first step holds another run, which is no resume. Returns whether
+/// the run that is kept starts afresh.
 bool keep_last_run(Draft& draft) {
   LossRecords& records = draft.records;
   std::size_t start = 0;
@@ -154,50 +155,6 @@ bool keep_last_run(Draft& draft) {
   const bool afresh = records[start].loss >= 0.95 * records[0].loss;
   records.erase(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(start));
   return afresh;
-}
-
-/// Whether a column ends in NaN or infinity from record `from` on. One that has NaN for blanks, or
-/// was never computed, does not count.
-bool blows_up(const LogFile& log, std::size_t column, std::size_t from) {
-  std::size_t finite = 0;
-  std::size_t gaps = 0;
-  std::size_t since_finite = 0;
-  bool blown = false;
-  for (std::size_t r = 0; r < log.records; ++r) {
-    const std::string text = log.text(r, column);
-    const auto number = spells_nan(text) ? undefined : parse_cell(text, DecimalMark::point);
-    if (!number || (r >= from && *number == 0)) continue;
-    if (!std::isfinite(*number)) {
-      ++since_finite;
-      blown = r >= from;
-      continue;
-    }
-    if (r > from) return false;
-    ++finite;
-    gaps += std::exchange(since_finite, 0);
-  }
-  return blown && (log_columns::matches(log.names[column], "grad") || 2 * gaps < finite);
-}
-
-/// Trainers that filter out NaN, as Hugging Face's does, log a loss of exactly 0 in its place.
-void unmask_zeros(Draft& draft) {
-  LossRecords& records = draft.records;
-  const auto is_real = [](const LossRecord& r) { return std::isfinite(r.loss) && r.loss != 0; };
-  const auto tail = std::find_if(records.rbegin(), records.rend(), is_real).base();
-  const auto zero = std::find_if(tail, records.end(), [](const auto& r) { return r.loss == 0; });
-  if (zero == records.end()) return;
-  for (std::size_t c = 0; c < draft.log.names.size(); ++c) {
-    if (!blows_up(draft.log, c, tail->index)) continue;
-    draft.result.divergence_sign =
-        fmt::format("is exactly 0 from step {} on, while '{}' is not finite", brief(zero->time),
-                    draft.log.names[c]);
-    for (auto record = tail; record != records.end(); ++record) record->loss = undefined;
-    return;
-  }
-  if (tail == records.begin() || std::prev(tail)->loss < 0.01 * records[0].loss) return;
-  draft.result.notes.push_back(
-      fmt::format("its loss drops from {} to exactly 0 at step {}, as in a run that diverged",
-                  brief(std::prev(tail)->loss), brief(zero->time)));
 }
 
 /// Where the steps go back, training was resumed from there, and the later records replace the
@@ -293,7 +250,7 @@ std::vector<LoggedCurve> loss_curves(const std::vector<LogFile>& logs, const std
   for (Draft& draft : drafts) {
     require_one_series(draft.log, conditions, draft.records);
     const bool afresh = keep_last_run(draft);
-    unmask_zeros(draft);
+    unmask_zeros(draft.log, draft.records, draft.result);
     add_records(draft);
     check_curve(draft.result);
     std::erase_if(draft.records, [](const LossRecord& r) { return !std::isfinite(r.loss); });

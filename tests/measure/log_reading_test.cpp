@@ -62,6 +62,7 @@ TEST_CASE("Several series in one log are refused until one is chosen", "[measure
       {"run,loss\na,3\na,@\nb,3\nb,7\n", "run=a"},
       {"epoch,lr,loss\n1,0.1,3\n1,0.2,3\n2,0.1,@\n2,0.2,7\n", "lr=0.1"},
       {"epoch,net,loss\n1,big,3\n1,big,3\n2,big,@\n1,small,3\n2,small,7\n", "net=big"},
+      {"epoch,criterion,loss\n1,ce,3\n1,mse,3\n2,ce,@\n2,mse,7\n", "criterion=ce"},
       {"step,stage,loss\n1,G,3\n2,D,3\n3,G,@\n4,D,7\n", "stage=G"},
       {"epoch,is_train,loss\n1,True,3\n1,False,3\n2,True,@\n2,False,7\n", "is_train=True"},
       {"run,step,tag,value\na,1,loss,3\na,2,loss,@\nb,1,loss,3\nb,2,loss,7\n", "run=a"},
