@@ -27,7 +27,7 @@ planner::Question question_of(const Arguments& arguments) {
 }
 
 std::string in_words(const planner::DecisionRule& rule) {
-  const std::string start =
+  std::string start =
       fmt::format("the mean of old loss less new loss is above {}", brief(rule.constant));
   if (rule.per_deviation == 0) return start;
   return fmt::format("{} + {}·s, where s is the standard deviation of those differences", start,

@@ -56,7 +56,7 @@ TEST_CASE("Only the training loss is read from a log that mixes it with others",
 }
 
 TEST_CASE("Several series in one log are refused until one is chosen", "[measure]") {
-  const auto [form, condition] = GENERATE(table<std::string, std::string>({
+  const auto row = GENERATE(table<std::string, std::string>({
       {"seed,step,loss\n1,1,3\n1,2,@\n2,1,3\n2,2,7\n", "seed=1"},
       {"_step,fold,loss\n1,0,3\n2,0,@\n3,1,3\n4,1,7\n", "fold=0"},
       {"run,loss\na,3\na,@\nb,3\nb,7\n", "run=a"},
@@ -67,6 +67,8 @@ TEST_CASE("Several series in one log are refused until one is chosen", "[measure
       {"epoch,is_train,loss\n1,True,3\n1,False,3\n2,True,@\n2,False,7\n", "is_train=True"},
       {"run,step,tag,value\na,1,loss,3\na,2,loss,@\nb,1,loss,3\nb,2,loss,7\n", "run=a"},
   }));
+  const std::string& form = std::get<0>(row);
+  const std::string& condition = std::get<1>(row);
   INFO(form);
   CHECK_FAILS(read_pair(form), "as with --where " + condition);
   CHECK(read_pair(form, {{condition}}).ref.no_init == 0.25);
