@@ -34,6 +34,7 @@ def write_tables(home):
     header = "lr,batch,model,status,train_loss,test_accuracy,accuracy_gap"
     write_table(home / "runs.csv", header, run, 24)
     write_table(home / "pairs.csv", "deployed,candidate", lambda i: [i % 2, 0], 200)
+    write_table(home / "holdout.csv", "loss", lambda i: [int(i % 10 == 0)], 1000)
     for name, rate in [("real", 0.9), ("random1", 0.99), ("random2", 0.98)]:
         write_table(home / name / "metrics.csv", "step,loss", lambda i, r=rate: [i, 2 * r**i], 30)
 
