@@ -210,14 +210,24 @@ class Sgd : public SimulationOf<Outcome> {
     define(&Outcome::stability, {"stability", "‖θ − θ′‖², with one point redrawn", non_negative});
   }
 
+  /// E[(x·θ*)²]
+  double mean_squared_signal() const {
+    double total = 0;
+    if (p_.table && p_.table->sparse) {
+      for (const double label : p_.table->sparse_predictions(p_.optimum)) total += label * label;
+      return total / static_cast<double>(p_.table->rows);
+    }
+    for (std::size_t k = 0; k < p_.d; ++k) total += std::pow(p_.scales[k] * p_.optimum[k], 2);
+    return total;
+  }
+
   /// Sums and differences are off by a small part of the losses that they start from.
   void define_rounding(double c3) {
     const auto steps = static_cast<double>(p_.steps);
     const double part = 1e-12 + 1e-16 * steps;
     const double m = p_.radius * p_.radius;
     const double diffusion = m * p_.sigma * p_.sigma;
-    double signal = diffusion;
-    for (std::size_t k = 0; k < p_.d; ++k) signal += std::pow(p_.scales[k] * p_.optimum[k], 2);
+    const double signal = diffusion + mean_squared_signal();
     const double noise = c3 + diffusion;
     const auto in_units = [&](std::initializer_list<std::string_view> names, double unit) {
       set_rounding(names, {part, part * unit});
