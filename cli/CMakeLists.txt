@@ -1,12 +1,6 @@
-add_executable(genbound
-  arguments.cpp claims.cpp completion.cpp correlate.cpp deep.cpp deep_fetch.cpp deep_measure.cpp
-  deep_online.cpp deep_selftest.cpp deep_sweep.cpp deep_train.cpp doctor.cpp experiment.cpp
-  experiment_output.cpp falsify.cpp inputs.cpp main.cpp manual.cpp program.cpp ref.cpp ref_logs.cpp
-  ref_output.cpp ref_table.cpp report.cpp retrain_monitor.cpp retrain_output.cpp
-  retrain_plan.cpp run.cpp
-  shard_files.cpp shipped.cpp simulate.cpp stopping.cpp verify.cpp verify_output.cpp
-  verify_settings.cpp verify_shards.cpp)
-target_link_libraries(genbound PRIVATE genbound::check genbound::deep genbound::measure genbound::reports CLI11::CLI11)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(genbound ${sources})
+target_link_libraries(genbound PRIVATE genbound::commands CLI11::CLI11)
 target_include_directories(genbound PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(genbound PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 file(GLOB completion_scripts completion/genbound.*)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "io/error.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 
 namespace genbound::cli {
 namespace {

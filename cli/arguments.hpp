@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "io/parameters.hpp"
+#include "base/parameters.hpp"
 
 namespace genbound::cli {
 

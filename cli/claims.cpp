@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "check/catalogue.hpp"
-#include "check/result_json.hpp"
+#include "base/text.hpp"
+#include "check/claims/catalogue.hpp"
+#include "check/verdict/result_json.hpp"
 #include "cli/inputs.hpp"
 #include "cli/run.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

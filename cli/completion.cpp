@@ -1,9 +1,9 @@
 #include "cli/completion.hpp"
 
-#include "check/catalogue.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "check/claims/catalogue.hpp"
 #include "cli/run.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

@@ -2,13 +2,13 @@
 #include <numeric>
 #include <set>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/inputs.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
-#include "measure/row_filter.hpp"
-#include "measure/scores_json.hpp"
-#include "measure/scoring.hpp"
+#include "io/table/row_filter.hpp"
+#include "measure/scoring/scores_json.hpp"
+#include "measure/scoring/scoring.hpp"
 #include "reports/correlation_text.hpp"
 
 namespace genbound::cli {

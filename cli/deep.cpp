@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "deep/selftest/selftest.hpp"
-#include "io/error.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 

@@ -1,10 +1,10 @@
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/run.hpp"
 #include "deep/data/cifar.hpp"
 #include "deep/data/download.hpp"
 #include "deep/data/idx.hpp"
 #include "deep/data/places.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/deep.hpp"
 #include "deep/measures/checkpoint_model.hpp"
 #include "deep/measures/measures.hpp"
 #include "deep/training.hpp"
 #include "deep/weights.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/error.hpp"
 #include "cli/experiment.hpp"
 #include "deep/online.hpp"
-#include "io/error.hpp"
 
 namespace genbound::cli {
 namespace {

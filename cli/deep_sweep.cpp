@@ -1,7 +1,7 @@
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/experiment.hpp"
 #include "deep/online.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

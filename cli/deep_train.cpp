@@ -1,15 +1,15 @@
 #include <numeric>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/deep.hpp"
 #include "cli/ref_output.hpp"
 #include "cli/stopping.hpp"
 #include "deep/record.hpp"
 #include "deep/train_in_folder.hpp"
 #include "deep/weights.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

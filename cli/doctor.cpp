@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "check/catalogue.hpp"
-#include "check/verify.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
+#include "check/claims/catalogue.hpp"
+#include "check/verdict/verify.hpp"
 #include "cli/run.hpp"
 #include "deep/devices.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
-#include "io/threads.hpp"
 #include "reports/gnuplot.hpp"
 
 namespace genbound::cli {

@@ -1,14 +1,14 @@
 #include "cli/experiment.hpp"
 
+#include "base/error.hpp"
+#include "base/shard.hpp"
+#include "base/text.hpp"
 #include "cli/deep.hpp"
 #include "cli/experiment_output.hpp"
 #include "cli/stopping.hpp"
 #include "deep/sweep/merge.hpp"
 #include "deep/sweep/runner.hpp"
-#include "io/error.hpp"
 #include "io/result_folder.hpp"
-#include "io/shard.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

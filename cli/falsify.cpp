@@ -1,11 +1,12 @@
-#include "check/falsify.hpp"
+#include "check/search/falsify.hpp"
 
-#include "check/catalogue.hpp"
-#include "check/result_json.hpp"
-#include "check/sentence.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "check/claims/catalogue.hpp"
+#include "check/search/outcome_sentence.hpp"
+#include "check/verdict/result_json.hpp"
+#include "check/verdict/sentence.hpp"
 #include "cli/inputs.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

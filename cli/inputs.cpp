@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "check/catalogue.hpp"
-#include "check/claim_file.hpp"
-#include "check/settings.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "check/claims/catalogue.hpp"
+#include "check/claims/claim_file.hpp"
+#include "check/verdict/settings.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "check/claim.hpp"
+#include "check/claims/claim.hpp"
 #include "cli/run.hpp"
-#include "sim/population.hpp"
+#include "sim/table/population.hpp"
 
 /// The input files that several commands take.
 namespace genbound::cli {

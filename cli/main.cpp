@@ -1,14 +1,14 @@
 #include <CLI/CLI.hpp>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/completion.hpp"
 #include "cli/run.hpp"
 #include "cli/shipped.hpp"
 #include "cli/stopping.hpp"
 #include "deep/selftest/selftest.hpp"
-#include "io/error.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

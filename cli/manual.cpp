@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/run.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

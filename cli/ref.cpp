@@ -1,8 +1,8 @@
 #include "cli/ref.hpp"
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/inputs.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

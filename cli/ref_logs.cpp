@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "cli/inputs.hpp"
 #include "cli/ref.hpp"
 #include "cli/ref_output.hpp"
-#include "io/text.hpp"
-#include "measure/log_ref.hpp"
+#include "measure/logs/log_ref.hpp"
 
 namespace genbound::cli {
 

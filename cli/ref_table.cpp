@@ -1,11 +1,11 @@
 #include <regex>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/inputs.hpp"
 #include "cli/ref.hpp"
 #include "cli/ref_output.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
-#include "measure/table_ref.hpp"
+#include "measure/table/table_ref.hpp"
 #include "theory/correlation.hpp"
 
 namespace genbound::cli {

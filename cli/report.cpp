@@ -1,10 +1,10 @@
 #include "reports/report.hpp"
 
+#include "base/error.hpp"
 #include "cli/run.hpp"
 #include "cli/stopping.hpp"
 #include "cli/verify_shards.hpp"
 #include "deep/sweep/merge.hpp"
-#include "io/error.hpp"
 #include "io/result_folder.hpp"
 
 namespace genbound::cli {

@@ -1,12 +1,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/inputs.hpp"
 #include "cli/retrain_output.hpp"
-#include "io/error.hpp"
-#include "io/table_stream.hpp"
-#include "io/text.hpp"
-#include "measure/loss_stream.hpp"
+#include "commands/retrain/loss_stream.hpp"
+#include "io/table/table_stream.hpp"
 #include "theory/moments.hpp"
 #include "theory/monitor.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 
 namespace genbound::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "commands/retrain/loss_stream.hpp"
 #include "io/json.hpp"
-#include "measure/loss_stream.hpp"
 #include "theory/monitor.hpp"
 
 /// What `retrain monitor` stores and prints.

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/run.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 #include "theory/planner.hpp"
 
 namespace genbound::cli {

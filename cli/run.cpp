@@ -1,12 +1,12 @@
 #include "cli/run.hpp"
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/simd.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
 #include "cli/stopping.hpp"
-#include "io/error.hpp"
-#include "io/machine.hpp"
 #include "io/result_folder.hpp"
-#include "io/simd.hpp"
-#include "io/text.hpp"
-#include "io/threads.hpp"
 #include "reports/report.hpp"
 
 namespace genbound::cli {

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "base/progress.hpp"
 #include "cli/command.hpp"
 #include "io/json.hpp"
-#include "io/progress.hpp"
 
 namespace genbound::cli {
 

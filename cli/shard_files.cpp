@@ -4,10 +4,10 @@
 #include <array>
 #include <set>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "check/journal.hpp"
+#include "base/shard.hpp"
+#include "check/verdict/journal.hpp"
 #include "cli/command.hpp"
 #include "io/json.hpp"
-#include "io/shard.hpp"
 
 /// The files through which the shards of one `verify` meet, in a result folder's verify-shards/.
 namespace genbound::cli {

@@ -1,9 +1,9 @@
 #include "cli/shipped.hpp"
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
 #include "cli/run.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
 
 namespace genbound::cli {
 

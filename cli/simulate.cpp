@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "check/result_json.hpp"
+#include "base/text.hpp"
+#include "check/verdict/result_json.hpp"
 #include "cli/inputs.hpp"
-#include "io/text.hpp"
 #include "sim/registry.hpp"
 #include "sim/summary.hpp"
 

@@ -1,7 +1,7 @@
-#include "check/verify.hpp"
+#include "check/verdict/verify.hpp"
 
-#include "check/catalogue.hpp"
-#include "check/samples_claim.hpp"
+#include "check/claims/catalogue.hpp"
+#include "check/claims/samples_claim.hpp"
 #include "cli/inputs.hpp"
 #include "cli/shard_files.hpp"
 #include "cli/verify_output.hpp"

@@ -1,10 +1,10 @@
 #include "cli/verify_output.hpp"
 
-#include "check/result_json.hpp"
-#include "check/sentence.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "check/verdict/result_json.hpp"
+#include "check/verdict/sentence.hpp"
 #include "cli/run.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/verify.hpp"
+#include "check/verdict/verify.hpp"
 #include "cli/command.hpp"
 #include "io/json.hpp"
 

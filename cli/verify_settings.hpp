@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/settings.hpp"
+#include "check/verdict/settings.hpp"
 #include "cli/arguments.hpp"
 
 namespace genbound::cli {

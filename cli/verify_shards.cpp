@@ -1,12 +1,12 @@
 #include "cli/verify_shards.hpp"
 
-#include "check/catalogue.hpp"
-#include "check/shards.hpp"
+#include "base/error.hpp"
+#include "check/claims/catalogue.hpp"
+#include "check/verdict/shards.hpp"
 #include "cli/inputs.hpp"
 #include "cli/shard_files.hpp"
 #include "cli/verify_output.hpp"
 #include "cli/verify_settings.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
 
 namespace genbound::cli {

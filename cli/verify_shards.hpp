@@ -1,8 +1,8 @@
 #pragma once
 
-#include "check/settings.hpp"
+#include "base/shard.hpp"
+#include "check/verdict/settings.hpp"
 #include "cli/run.hpp"
-#include "io/shard.hpp"
 
 /// `verify` as one of several processes, and the merge of their work.
 namespace genbound::cli {

@@ -1,18 +1,25 @@
-# Copies HEADERS, and the project's headers that they include, FROM the source TO a folder named
-# genbound. A copy that would not change is left alone, so nothing is rebuilt.
+# Copies HEADERS, and the forwarding headers, FROM the source TO a folder named genbound.
+# A copy that would not change is left alone, so nothing is rebuilt.
 cmake_minimum_required(VERSION 3.22)
-string(REPLACE "," ";" waiting ${HEADERS})
-set(copied)
-while(waiting)
-  list(POP_FRONT waiting header)
-  if(header IN_LIST copied)
-    continue()
-  endif()
-  list(APPEND copied ${header})
-  file(READ ${FROM}/${header} text)
+string(REPLACE "," ";" headers ${HEADERS})
+
+function(copy_header folder header)
+  file(READ ${folder}/${header} text)
   string(REGEX MATCHALL "#include \"[^\"]+" included "${text}")
   list(TRANSFORM included REPLACE "#include \"" "")
-  list(APPEND waiting ${included})
+  list(REMOVE_ITEM included ${headers})
+  if(included)
+    message(FATAL_ERROR "${header} is installed, but public_headers.cmake lacks its ${included}")
+  endif()
   string(REPLACE "#include \"" "#include \"genbound/" text "${text}")
   file(CONFIGURE OUTPUT ${TO}/${header} CONTENT "@text@" @ONLY)
-endwhile()
+endfunction()
+
+foreach(header ${headers})
+  copy_header(${FROM} ${header})
+endforeach()
+set(forwarding ${CMAKE_CURRENT_LIST_DIR}/forwarding)
+file(GLOB_RECURSE old_paths RELATIVE ${forwarding} ${forwarding}/*.hpp)
+foreach(header ${old_paths})
+  copy_header(${forwarding} ${header})
+endforeach()

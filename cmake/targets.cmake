@@ -4,6 +4,9 @@ if(GENBOUND_SANITIZE OR GENBOUND_FUZZ)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# These let loops with square roots and selections vectorise. Infinities and NaN keep their meaning.
+set(GENBOUND_VECTOR_OPTIONS -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+
 function(genbound_warnings target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
@@ -14,11 +17,19 @@ function(genbound_warnings target)
     $<$<BOOL:${GENBOUND_WERROR}>:-Werror>)
 endfunction()
 
-# genbound_library(sim a.cpp ...) makes the target genbound::sim.
+# genbound_library(sim [BUT folder...]) makes the target genbound::sim, of every source below the
+# current folder but those in the named ones.
 function(genbound_library name)
-  add_library(genbound_${name} STATIC ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" BUT)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  foreach(folder ${_BUT})
+    list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  endforeach()
+  add_library(genbound_${name} STATIC ${sources})
   add_library(genbound::${name} ALIAS genbound_${name})
-  set_target_properties(genbound_${name} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(genbound_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  # Nothing replaces our functions at load time, so they may be inlined as in a program.
+  target_compile_options(genbound_${name} PRIVATE -fno-semantic-interposition)
   set_property(GLOBAL APPEND PROPERTY GENBOUND_LIBRARIES genbound_${name})
   target_include_directories(genbound_${name} PRIVATE ${PROJECT_SOURCE_DIR}
     INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
@@ -42,6 +53,11 @@ endfunction()
 # For code that runs once a command: it builds in half the time, and runs no slower to the eye.
 function(genbound_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
+# For the hot loops of such a target.
+function(genbound_optimise_fully)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endfunction()
 
 # For code without hot loops: under the sanitizers, optimising it takes longer than running it.

@@ -6,10 +6,10 @@
 #include <map>
 #include <numeric>
 
-#include "io/error.hpp"
-#include "io/numbers.hpp"
-#include "io/parameters.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "base/parameters.hpp"
+#include "base/text.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <cstdlib>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/numbers.hpp"
 #include "io/safetensors.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

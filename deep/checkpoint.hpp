@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/progress.hpp"
 #include "deep/history.hpp"
 #include "deep/learner.hpp"
-#include "io/progress.hpp"
 
 namespace genbound::deep {
 

@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "deep/cpu/cpu.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

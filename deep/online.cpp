@@ -2,10 +2,10 @@
 
 #include <numeric>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/checkpoint.hpp"
 #include "deep/random.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

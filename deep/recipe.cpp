@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/architecture.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

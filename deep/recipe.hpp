@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/parameters.hpp"
 #include "deep/backend.hpp"
-#include "io/parameters.hpp"
 
 namespace genbound::deep {
 

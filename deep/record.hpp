@@ -1,6 +1,7 @@
 #pragma once
 
 #include "deep/history.hpp"
+#include "deep/recipe.hpp"
 #include "theory/ref_complexity.hpp"
 
 namespace genbound::deep {

@@ -4,10 +4,10 @@
 #include <cstring>
 #include <list>
 
+#include "base/machine.hpp"
+#include "base/simd.hpp"
 #include "deep/bfloat16.hpp"
 #include "deep/formulas.hpp"
-#include "io/machine.hpp"
-#include "io/simd.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/checkpoint.hpp"
 #include "deep/measures/measures.hpp"
 #include "deep/random.hpp"
 #include "deep/weights.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

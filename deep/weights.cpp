@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "deep/random.hpp"
-#include "io/error.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

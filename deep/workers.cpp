@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
-#include "io/error.hpp"
-#include "io/threads.hpp"
+#include "base/error.hpp"
+#include "base/threads.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 
 namespace genbound {
 namespace {

@@ -9,8 +9,8 @@
 #include <boost/iostreams/stream.hpp>
 #include <optional>
 
-#include "io/error.hpp"
-#include "io/machine.hpp"
+#include "base/error.hpp"
+#include "base/machine.hpp"
 
 namespace genbound {
 namespace {

@@ -9,9 +9,9 @@
 #include <memory>
 #include <random>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
 #include "io/encoding.hpp"
-#include "io/error.hpp"
-#include "io/machine.hpp"
 
 namespace genbound {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 namespace genbound {
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <string>
 
-#include "io/parameters.hpp"
+#include "base/parameters.hpp"
 
 namespace genbound {
 

@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 #include "io/file_lock.hpp"
 #include "io/files.hpp"
 

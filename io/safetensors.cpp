@@ -9,11 +9,11 @@
 #include <cstring>
 #include <utility>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "io/files.hpp"
 #include "io/json.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 // A file is the header's length as 8 bytes, a JSON header, and the tensors' bytes end to end.
 namespace genbound {

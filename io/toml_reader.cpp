@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "io/error.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace genbound {
 namespace {

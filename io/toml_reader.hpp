@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "io/source.hpp"
+#include "base/source.hpp"
 
 namespace genbound {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 
 namespace genbound {
 namespace {

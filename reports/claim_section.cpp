@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "reports/html.hpp"
 #include "reports/mathml.hpp"
 #include "reports/proof_chain.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "reports/claim_figures.hpp"
 #include "reports/claim_section.hpp"
 #include "reports/content.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "reports/content.hpp"
 #include "reports/correlation_text.hpp"
 #include "reports/html.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "reports/html.hpp"
 
 namespace genbound {

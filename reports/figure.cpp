@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 
 namespace genbound {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstring>
 #include <fstream>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound {
 namespace {

@@ -5,7 +5,7 @@
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 
 namespace genbound::html {
 namespace {

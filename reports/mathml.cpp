@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "reports/html.hpp"
 
 namespace genbound {

@@ -1,6 +1,6 @@
 #include "reports/report.hpp"
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
 #include "reports/content.hpp"

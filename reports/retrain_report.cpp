@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "reports/content.hpp"
 #include "reports/html.hpp"
 #include "reports/tables.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "reports/experiment_section.hpp"
 
 namespace genbound {

@@ -1,4 +1,4 @@
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "reports/content.hpp"
 #include "reports/html.hpp"
 #include "reports/loss_curves.hpp"

@@ -1,7 +1,7 @@
 // Laws whose answers are known, for testing the checker itself. This file is also the example of
 // docs/simulators.md.
 
-#include "io/simd.hpp"
+#include "base/simd.hpp"
 #include "sim/simulator.hpp"
 
 namespace genbound {

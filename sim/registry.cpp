@@ -1,7 +1,7 @@
 #include "sim/registry.hpp"
 
-#include "io/error.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace genbound {
 

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "io/error.hpp"
-#include "io/simd.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "base/simd.hpp"
+#include "base/text.hpp"
 
 namespace genbound {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "io/threads.hpp"
+#include "base/threads.hpp"
 #include "sim/simulation.hpp"
 
 namespace genbound {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "io/table.hpp"
+#include "io/table/table.hpp"
 #include "sim/simulator.hpp"
 
 namespace genbound {

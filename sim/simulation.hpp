@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "io/parameters.hpp"
-#include "sim/random.hpp"
+#include "base/parameters.hpp"
+#include "base/random.hpp"
 #include "theory/real.hpp"
 
 namespace genbound {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "io/parameters.hpp"
+#include "base/parameters.hpp"
 #include "sim/simulation.hpp"
 
 namespace genbound {

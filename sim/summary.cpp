@@ -1,6 +1,6 @@
 #include "sim/summary.hpp"
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 #include "sim/runner.hpp"
 #include "theory/moments.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/progress.hpp"
+#include "base/progress.hpp"
 #include "sim/simulation.hpp"
 
 namespace genbound {

@@ -5,10 +5,9 @@
 
 #include <sstream>
 
-#include "check/claim_file.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
-#include "sim/population.hpp"
 
 namespace genbound::test {
 
@@ -54,6 +53,11 @@ bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+std::string lines_of(std::string header, int count, const std::function<std::string(int)>& line) {
+  for (int row = 0; row < count; ++row) header.append("\n").append(line(row));
+  return header + '\n';
+}
+
 std::string error_of(const std::function<void()>& action) {
   try {
     action();
@@ -72,49 +76,6 @@ Parameters parameters(const std::string& text) {
     given.set(word.substr(0, word.find('=')), number ? Value(*number) : Value(value));
   }
   return given;
-}
-
-Means simulate(const std::string& simulator, const Parameters& given, std::uint64_t trials,
-               const Population* table) {
-  const auto found = find_simulator(simulator);
-  const Parameters all = found->complete(given, table);
-  Means means;
-  for (const Mean& mean : summarise(*found->create(all, table), found->stream(all, 1), trials))
-    means[mean.name] = mean;
-  return means;
-}
-
-void check_agrees(const Mean& measured, double expected, double expected_error) {
-  CAPTURE(measured.name, measured.mean, measured.standard_error, expected, expected_error);
-  CHECK(std::abs(measured.mean - expected) <=
-        5 * std::hypot(measured.standard_error, expected_error) + 1e-8);
-}
-
-void check_all_agree(const Means& measured, const Means& expected) {
-  for (const auto& [name, mean] : measured) {
-    const Mean& other = expected.at(name);
-    if (std::isfinite(mean.mean)) {
-      check_agrees(mean, other.mean, other.standard_error);
-    } else {
-      CAPTURE(name, mean.mean, other.mean);
-      CHECK(mean.mean == other.mean);
-    }
-  }
-}
-
-Population population(const std::string& csv, const std::string& target) {
-  return Population(prepare_dataset(Table(csv, "t.csv"), {target}));
-}
-
-Claim claim(const std::string& simulator, const std::string& lines) {
-  return parse_claims(
-      fmt::format("[[claim]]\nid = 'mine'\nsimulator = '{}'\n{}\n", simulator, lines),
-      "mine.toml")[0];
-}
-
-ClaimResult judge(const std::string& simulator, const std::string& lines,
-                  const Settings& settings) {
-  return verify({claim(simulator, lines)}, settings).claims[0];
 }
 
 }  // namespace genbound::test

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <functional>
 
-#include "check/verify.hpp"
 #include "io/json.hpp"
-#include "sim/registry.hpp"
-#include "sim/summary.hpp"
 #include "tests/catch.hpp"
 
 namespace genbound::test {
@@ -41,27 +38,13 @@ Json json_of(const Scratch& folder, const std::string& command, int code = 0);
 std::filesystem::path source_file(const std::string& relative);
 
 bool has(std::string_view text, std::string_view part);
+/// The header, and a line for each number under `count`.
+std::string lines_of(std::string header, int count, const std::function<std::string(int)>& line);
 /// The message of the exception that `action` throws; empty if there is none.
 std::string error_of(const std::function<void()>& action);
 
 /// "n=8 loss=huber"
 Parameters parameters(const std::string& text);
-
-using Means = std::map<std::string, Mean>;
-Means simulate(const std::string& simulator, const Parameters& given, std::uint64_t trials,
-               const Population* table = nullptr);
-/// Checks agreement within 5 combined standard errors, plus 1e-8.
-void check_agrees(const Mean& measured, double expected, double expected_error = 0);
-
-/// Checks that each mean agrees. An infinite one must be the same in both, and NaN never agrees.
-void check_all_agree(const Means& measured, const Means& expected);
-
-Population population(const std::string& csv, const std::string& target);
-
-/// One claim, from the lines that follow its id and simulator.
-Claim claim(const std::string& simulator, const std::string& lines);
-ClaimResult judge(const std::string& simulator, const std::string& lines,
-                  const Settings& settings = {});
 
 }  // namespace genbound::test
 

@@ -1,7 +1,4 @@
-genbound_library(theory
-  binomial.cpp bootstrap.cpp change_detector.cpp confidence.cpp correlation.cpp count_laws.cpp
-  eigenvalues.cpp grid_scores.cpp interval.cpp monitor.cpp planner.cpp real.cpp real_functions.cpp
-  ref_complexity.cpp)
+genbound_library(theory)
 target_link_libraries(genbound_theory PRIVATE Boost::headers Eigen3::Eigen ${ARB_LIBRARIES})
 target_include_directories(genbound_theory SYSTEM PRIVATE ${ARB_INCLUDE_DIR})
 target_compile_definitions(genbound_theory PRIVATE EIGEN_DONT_PARALLELIZE)

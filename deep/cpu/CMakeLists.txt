@@ -1,6 +1,4 @@
-genbound_library(deep_cpu
-  conv_norm.cpp convolution.cpp cpu.cpp head.cpp maps.cpp matrix.cpp memory.cpp onednn.cpp
-  parallel.cpp unfolded.cpp winograd.cpp)
+genbound_library(deep_cpu)
 target_include_directories(genbound_deep_cpu SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_link_libraries(genbound_deep_cpu PUBLIC genbound::io PRIVATE ${DNNL_LIBRARY} Threads::Threads)
 # Wide vectors pass only between inlined functions, so their calling convention does not matter.

@@ -1,9 +1,9 @@
 #include "deep/cpu/convolution.hpp"
 
+#include "base/error.hpp"
+#include "base/simd.hpp"
 #include "deep/cpu/elements.hpp"
 #include "deep/cpu/parallel.hpp"
-#include "io/error.hpp"
-#include "io/simd.hpp"
 
 namespace genbound::deep::cpu {
 namespace {

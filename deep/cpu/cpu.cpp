@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/machine.hpp"
 #include "deep/cpu/convolution.hpp"
 #include "deep/cpu/steps.hpp"
-#include "io/machine.hpp"
 
 namespace genbound::deep {
 namespace {

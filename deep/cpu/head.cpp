@@ -1,10 +1,10 @@
 #include <oneapi/dnnl/dnnl.h>
 
+#include "base/error.hpp"
+#include "base/simd.hpp"
 #include "deep/cpu/parallel.hpp"
 #include "deep/cpu/steps.hpp"
 #include "deep/formulas.hpp"
-#include "io/error.hpp"
-#include "io/simd.hpp"
 
 /// The operations that are always in fp32: dense layers, the loss and the optimiser.
 namespace genbound::deep::cpu {

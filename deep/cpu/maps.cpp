@@ -1,9 +1,9 @@
+#include "base/simd.hpp"
 #include "deep/cpu/convolution.hpp"
 #include "deep/cpu/elements.hpp"
 #include "deep/cpu/parallel.hpp"
 #include "deep/cpu/steps.hpp"
 #include "deep/formulas.hpp"
-#include "io/simd.hpp"
 
 /// The operations on maps that take each image by itself.
 namespace genbound::deep::cpu {

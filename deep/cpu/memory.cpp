@@ -1,7 +1,7 @@
 #include "deep/cpu/memory.hpp"
 
-#include "io/error.hpp"
-#include "io/machine.hpp"
+#include "base/error.hpp"
+#include "base/machine.hpp"
 
 namespace genbound::deep::cpu {
 

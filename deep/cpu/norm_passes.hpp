@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/simd.hpp"
 #include "deep/cpu/elements.hpp"
 #include "deep/formulas.hpp"
-#include "io/simd.hpp"
 
 /// Batch norm's passes over a map. Each goes a row of pixels at a time, with the channels' numbers
 /// repeated along that row, so that its loop is long and plain whatever the number of channels.

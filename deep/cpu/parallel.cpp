@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/threads.hpp"
+#include "base/threads.hpp"
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/simd.hpp"
 #include "deep/cpu/elements.hpp"
-#include "io/simd.hpp"
 
 /// Explicit vectors, for kernels that must keep many sums in registers.
 namespace genbound::deep::cpu {

@@ -1,6 +1,4 @@
-genbound_library(deep_data
-  cifar.cpp class_folders.cpp download.cpp grey_range.cpp idx.cpp image_listing.cpp image_set.cpp
-  picture.cpp places.cpp unpack.cpp)
+genbound_library(deep_data)
 target_include_directories(genbound_deep_data SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(genbound_deep_data PUBLIC genbound::io
   PRIVATE CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB)

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "deep/data/places.hpp"
 #include "deep/data/unpack.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

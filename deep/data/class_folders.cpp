@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
 #include "deep/data/grey_range.hpp"
 #include "deep/data/image_listing.hpp"
 #include "deep/data/picture.hpp"
 #include "deep/data/places.hpp"
 #include "deep/random.hpp"
-#include "io/error.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
-#include "io/threads.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -7,11 +7,11 @@
 #include <array>
 #include <memory>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "deep/data/places.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

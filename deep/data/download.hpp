@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "io/progress.hpp"
+#include "base/progress.hpp"
 
 namespace genbound::deep {
 

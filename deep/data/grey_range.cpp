@@ -6,8 +6,8 @@
 #include <mutex>
 #include <numeric>
 
-#include "io/text.hpp"
-#include "io/threads.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
 
 namespace genbound::deep {
 namespace {

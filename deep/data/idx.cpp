@@ -1,9 +1,9 @@
 #include "deep/data/idx.hpp"
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/data/places.hpp"
 #include "deep/data/unpack.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

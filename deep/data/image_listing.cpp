@@ -4,9 +4,9 @@
 #include <cctype>
 #include <set>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/data/places.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/data/cifar.hpp"
 #include "deep/data/class_folders.hpp"
 #include "deep/data/idx.hpp"
 #include "deep/data/places.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 #include "io/files.hpp"
 
 namespace genbound::deep {

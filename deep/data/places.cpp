@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 namespace genbound::deep {
 

@@ -10,8 +10,8 @@
 #include <memory>
 #include <vector>
 
-#include "io/error.hpp"
-#include "io/machine.hpp"
+#include "base/error.hpp"
+#include "base/machine.hpp"
 
 namespace genbound::deep {
 namespace {

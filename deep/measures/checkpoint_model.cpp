@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/weights.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -6,9 +6,9 @@
 #include <array>
 #include <numeric>
 
+#include "base/text.hpp"
+#include "base/threads.hpp"
 #include "deep/random.hpp"
-#include "io/text.hpp"
-#include "io/threads.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/text.hpp"
+#include "base/threads.hpp"
 #include "deep/measures/flatness.hpp"
 #include "deep/measures/folding.hpp"
 #include "deep/measures/path_norm.hpp"
 #include "deep/measures/spectral_norm.hpp"
-#include "io/text.hpp"
-#include "io/threads.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/progress.hpp"
 #include "deep/learner.hpp"
 #include "deep/measure.hpp"
-#include "io/progress.hpp"
 
 namespace genbound::deep {
 

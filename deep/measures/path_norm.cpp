@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/threads.hpp"
+#include "base/threads.hpp"
 
 namespace genbound::deep {
 namespace {

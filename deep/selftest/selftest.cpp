@@ -1,12 +1,12 @@
 #include <array>
 #include <cmath>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
 #include "deep/data/places.hpp"
 #include "deep/selftest/parts.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "deep/learner.hpp"
 #include "deep/random.hpp"
 #include "deep/reference.hpp"
 #include "deep/selftest/parts.hpp"

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/error.hpp"
+#include "base/threads.hpp"
 #include "deep/sweep/summary.hpp"
-#include "io/error.hpp"
-#include "io/threads.hpp"
 #include "theory/correlation.hpp"
 
 namespace genbound::deep {

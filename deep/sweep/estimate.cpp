@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "deep/learner.hpp"
 #include "deep/random.hpp"
 #include "deep/sweep/runner.hpp"
 #include "deep/weights.hpp"

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "deep/online.hpp"
-#include "io/error.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

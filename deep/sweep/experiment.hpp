@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "io/parameters.hpp"
+#include "base/parameters.hpp"
 
 namespace genbound::deep {
 

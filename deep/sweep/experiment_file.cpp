@@ -1,7 +1,7 @@
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/sweep/experiment.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 #include "io/toml_reader.hpp"
 
 namespace genbound::deep {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
 

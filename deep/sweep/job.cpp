@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/error.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "deep/learner.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/record.hpp"
 #include "deep/sweep/folder.hpp"
 #include "deep/sweep/summary.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

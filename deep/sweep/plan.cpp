@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "deep/online.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 namespace genbound::deep {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/progress.hpp"
 #include "deep/sweep/folder.hpp"
-#include "io/progress.hpp"
 
 namespace genbound::deep {
 

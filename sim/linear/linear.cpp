@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "io/error.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "sim/linear/problem.hpp"
 #include "sim/runner.hpp"
 #include "sim/simulator.hpp"

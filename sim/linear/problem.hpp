@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/simd.hpp"
-#include "sim/population.hpp"
-#include "sim/random.hpp"
+#include "base/random.hpp"
+#include "base/simd.hpp"
+#include "sim/table/population.hpp"
 #include "theory/interval.hpp"
 
 namespace genbound::linear {

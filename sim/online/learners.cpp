@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/error.hpp"
-#include "io/simd.hpp"
+#include "base/error.hpp"
+#include "base/simd.hpp"
 
 namespace genbound::online {
 namespace {

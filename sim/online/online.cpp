@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 #include "sim/online/oracle.hpp"
 #include "sim/simulator.hpp"
 

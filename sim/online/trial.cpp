@@ -4,7 +4,7 @@
 #include <boost/random/binomial_distribution.hpp>
 #include <numeric>
 
-#include "io/simd.hpp"
+#include "base/simd.hpp"
 
 namespace genbound::online {
 namespace {

@@ -1,7 +1,7 @@
 #include "sim/online/world.hpp"
 
-#include "io/error.hpp"
-#include "io/simd.hpp"
+#include "base/error.hpp"
+#include "base/simd.hpp"
 #include "sim/runner.hpp"
 
 namespace genbound::online {

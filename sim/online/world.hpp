@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "sim/population.hpp"
-#include "sim/random.hpp"
+#include "base/random.hpp"
+#include "sim/table/population.hpp"
 
 namespace genbound::online {
 

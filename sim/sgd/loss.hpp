@@ -5,7 +5,7 @@
 #include <string_view>
 #include <variant>
 
-#include "sim/elementary.hpp"
+#include "base/elementary.hpp"
 
 /// The loss of a point is φ(r), where r = x·θ − y. Each φ has |φ″| ≤ 1.
 namespace genbound::sgd {

@@ -1,7 +1,7 @@
 // One SGD step from a given θ on a given sample, for claims about a single step (Eq. 54). Every
 // point has x = radius; `positive` of the n labels are +noise and the others −noise.
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/simulator.hpp"
 

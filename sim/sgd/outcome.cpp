@@ -1,6 +1,6 @@
 // From a trial's trajectory to its quantities.
 
-#include "io/simd.hpp"
+#include "base/simd.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/sgd/signs.hpp"
 

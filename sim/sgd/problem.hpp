@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "sim/population.hpp"
-#include "sim/random.hpp"
+#include "base/random.hpp"
 #include "sim/sgd/loss.hpp"
 #include "sim/simulation.hpp"
+#include "sim/table/population.hpp"
 
 namespace genbound::sgd {
 

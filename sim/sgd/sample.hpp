@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/simd.hpp"
+#include "base/simd.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/sgd/signs.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "io/error.hpp"
-#include "io/machine.hpp"
+#include "base/error.hpp"
+#include "base/machine.hpp"
 #include "sim/runner.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/simulator.hpp"

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "io/simd.hpp"
+#include "base/simd.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/sgd/signs.hpp"
 

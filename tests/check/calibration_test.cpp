@@ -4,7 +4,7 @@
 
 #include <boost/math/distributions/binomial.hpp>
 
-#include "tests/support.hpp"
+#include "tests/check/support.hpp"
 
 using namespace genbound;
 using namespace genbound::test;

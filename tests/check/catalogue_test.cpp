@@ -1,10 +1,10 @@
-#include "check/catalogue.hpp"
+#include "check/claims/catalogue.hpp"
 
 #include <set>
 
-#include "check/sentence.hpp"
+#include "check/verdict/sentence.hpp"
 
-#include "tests/support.hpp"
+#include "tests/check/support.hpp"
 
 using namespace genbound;
 

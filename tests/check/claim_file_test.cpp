@@ -1,10 +1,10 @@
-#include "check/claim_file.hpp"
+#include "check/claims/claim_file.hpp"
 
 #include <fmt/format.h>
 
-#include "check/catalogue.hpp"
-#include "io/text.hpp"
-#include "tests/support.hpp"
+#include "base/text.hpp"
+#include "check/claims/catalogue.hpp"
+#include "tests/check/support.hpp"
 
 using namespace genbound;
 using namespace genbound::test;

@@ -1,10 +1,11 @@
-#include "check/falsify.hpp"
+#include "check/search/falsify.hpp"
 
-#include "check/catalogue.hpp"
-#include "check/claim_file.hpp"
-#include "check/sentence.hpp"
+#include "check/claims/catalogue.hpp"
+#include "check/claims/claim_file.hpp"
+#include "check/search/outcome_sentence.hpp"
+#include "check/verdict/sentence.hpp"
 #include "io/files.hpp"
-#include "tests/support.hpp"
+#include "tests/check/support.hpp"
 
 using namespace genbound;
 using namespace genbound::test;

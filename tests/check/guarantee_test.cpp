@@ -3,13 +3,14 @@
 
 #include <fmt/format.h>
 
-#include "check/catalogue.hpp"
-#include "check/claim_file.hpp"
-#include "check/falsify.hpp"
-#include "check/parser.hpp"
-#include "check/sentence.hpp"
+#include "check/claims/catalogue.hpp"
+#include "check/claims/claim_file.hpp"
+#include "check/language/parser.hpp"
+#include "check/search/falsify.hpp"
+#include "check/search/outcome_sentence.hpp"
+#include "check/verdict/sentence.hpp"
 #include "io/files.hpp"
-#include "tests/support.hpp"
+#include "tests/check/support.hpp"
 
 using namespace genbound;
 using namespace genbound::test;

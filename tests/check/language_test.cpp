@@ -1,7 +1,7 @@
-#include "check/evaluate.hpp"
-#include "check/parser.hpp"
-#include "io/text.hpp"
-#include "tests/support.hpp"
+#include "base/text.hpp"
+#include "check/language/evaluate.hpp"
+#include "check/language/parser.hpp"
+#include "tests/check/support.hpp"
 
 using namespace genbound;
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "check/samples_claim.hpp"
-#include "sim/population.hpp"
-#include "tests/support.hpp"
+#include "check/claims/samples_claim.hpp"
+#include "sim/table/population.hpp"
+#include "tests/check/support.hpp"
 
 using namespace genbound;
 using namespace genbound::test;

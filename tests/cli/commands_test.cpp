@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "io/files.hpp"
 #include "io/json.hpp"
-#include "io/text.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

@@ -4,8 +4,8 @@
 
 #include <boost/math/distributions/binomial.hpp>
 
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

@@ -1,9 +1,9 @@
-#include "io/shard.hpp"
+#include "base/shard.hpp"
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 #include "tests/support.hpp"
 
 namespace genbound::test {

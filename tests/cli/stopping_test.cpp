@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 #include "tests/deep/support.hpp"
 #include "tests/support.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
-#include "io/table.hpp"
+#include "io/table/table.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

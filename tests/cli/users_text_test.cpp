@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/table.hpp"
-#include "io/text.hpp"
+#include "io/table/table.hpp"
 #include "reports/html.hpp"
 #include "tests/support.hpp"
 

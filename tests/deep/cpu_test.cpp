@@ -9,9 +9,9 @@
 #include <random>
 #include <thread>
 
+#include "base/threads.hpp"
 #include "deep/bfloat16.hpp"
 #include "deep/reference.hpp"
-#include "io/threads.hpp"
 #include "tests/catch.hpp"
 
 using namespace genbound;

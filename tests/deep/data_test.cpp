@@ -7,14 +7,14 @@
 #include <random>
 #include <thread>
 
+#include "base/error.hpp"
+#include "base/machine.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
 #include "deep/data/idx.hpp"
 #include "deep/weights.hpp"
-#include "io/error.hpp"
 #include "io/files.hpp"
-#include "io/machine.hpp"
 #include "io/safetensors.hpp"
-#include "io/text.hpp"
-#include "io/threads.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "base/text.hpp"
+#include "base/threads.hpp"
 #include "deep/cpu/cpu.hpp"
 #include "deep/formulas.hpp"
 #include "deep/measures/checkpoint_model.hpp"
@@ -12,8 +14,6 @@
 #include "deep/measures/path_norm.hpp"
 #include "deep/weights.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
-#include "io/threads.hpp"
 #include "tests/deep/support.hpp"
 #include "tests/support.hpp"
 

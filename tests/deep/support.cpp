@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "deep/formulas.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 
 namespace genbound::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "deep/sweep/folder.hpp"
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
-#include "io/text.hpp"
 #include "tests/deep/support.hpp"
 #include "tests/support.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/progress.hpp"
+#include "base/text.hpp"
 #include "deep/weights.hpp"
 #include "io/files.hpp"
-#include "io/progress.hpp"
-#include "io/text.hpp"
 #include "tests/deep/support.hpp"
 #include "tests/support.hpp"
 

@@ -1,9 +1,9 @@
 // Any bytes, read as an expression and as a claim file, must parse or be refused with a message.
 
-#include "check/claim_file.hpp"
-#include "check/grid.hpp"
-#include "check/parser.hpp"
-#include "io/error.hpp"
+#include "base/error.hpp"
+#include "check/claims/claim_file.hpp"
+#include "check/claims/grid.hpp"
+#include "check/language/parser.hpp"
 
 using namespace genbound;
 

@@ -2,7 +2,7 @@
 
 #include "deep/sweep/experiment.hpp"
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 using namespace genbound;
 

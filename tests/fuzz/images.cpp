@@ -1,9 +1,9 @@
 // Any bytes, read as a CIFAR and as an IDX file, must give whole records or be refused with a
 // message.
 
+#include "base/error.hpp"
 #include "deep/data/cifar.hpp"
 #include "deep/data/idx.hpp"
-#include "io/error.hpp"
 
 using namespace genbound;
 

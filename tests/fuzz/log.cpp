@@ -1,10 +1,10 @@
 // Any bytes must give REF against themselves as a log, and errors as a log of predictions, or be
 // refused with a message.
 
+#include "base/error.hpp"
+#include "commands/retrain/loss_stream.hpp"
 #include "io/encoding.hpp"
-#include "io/error.hpp"
-#include "measure/log_ref.hpp"
-#include "measure/loss_stream.hpp"
+#include "measure/logs/log_ref.hpp"
 
 using namespace genbound;
 

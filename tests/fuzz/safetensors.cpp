@@ -2,7 +2,7 @@
 
 #include "io/safetensors.hpp"
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 using namespace genbound;
 

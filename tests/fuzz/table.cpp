@@ -4,11 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/error.hpp"
 #include "io/encoding.hpp"
-#include "io/error.hpp"
-#include "io/features.hpp"
-#include "io/table_stream.hpp"
-#include "measure/row_filter.hpp"
+#include "io/table/row_filter.hpp"
+#include "io/table/table_stream.hpp"
+#include "sim/table/features.hpp"
 
 using namespace genbound;
 

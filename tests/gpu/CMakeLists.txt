@@ -82,11 +82,10 @@ string(CONFIGURE "${script}" script @ONLY)
 file(GENERATE OUTPUT emulate CONTENT "${script}"
   FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
-target_sources(genbound_tests PRIVATE emulator_test.cpp module_test.cpp)
-set_source_files_properties(emulator_test.cpp module_test.cpp TARGET_DIRECTORY genbound_tests
-  PROPERTIES UNITY_GROUP cli)
-target_compile_definitions(genbound_tests PRIVATE GENBOUND_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}")
-add_dependencies(genbound_tests emulator_probes genbound_cuda_emulated genbound_cuda_faulty)
-add_part(gpu)
-add_part(gpu-selftest)
-add_part(gpu-emulator)
+add_tests(gpu deep_test_support)
+set_target_properties(gpu_tests PROPERTIES UNITY_BUILD ${GENBOUND_UNITY})
+target_compile_definitions(gpu_tests PRIVATE GENBOUND_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(gpu_tests genbound emulator_probes genbound_cuda_emulated genbound_cuda_faulty)
+foreach(part gpu gpu-selftest gpu-emulator)
+  add_part(${part} gpu ${part})
+endforeach()

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "io/text.hpp"
+#include "base/text.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

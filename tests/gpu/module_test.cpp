@@ -4,10 +4,10 @@
 
 #include <sstream>
 
+#include "base/text.hpp"
 #include "deep/selftest/parts.hpp"
 #include "deep/weights.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
 #include "tests/deep/support.hpp"
 #include "tests/support.hpp"
 

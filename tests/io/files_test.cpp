@@ -1,8 +1,8 @@
 #include "io/files.hpp"
 
+#include "base/text.hpp"
 #include "io/csv.hpp"
 #include "io/result_folder.hpp"
-#include "io/text.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "io/files.hpp"
-#include "io/log_file.hpp"
+#include "io/logs/log_file.hpp"
 #include "io/toml_reader.hpp"
 #include "tests/support.hpp"
 
@@ -50,7 +50,4 @@ TEST_CASE("Only the dots of a TOML key count towards its depth", "[io]") {
 
 TEST_CASE("An endless input is refused, not read", "[io]") {
   CHECK_FAILS(read_bytes("/dev/zero", 1U << 20U), "the limit for such a file is 1 MiB");
-  const Output output =
-      shell(Scratch(), "genbound retrain monitor /dev/zero --baseline 0.1 --alarm-only");
-  CHECK_HAS(output.err, "not a text file");
 }

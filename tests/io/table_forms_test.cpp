@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "io/encoding.hpp"
-#include "io/features.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
-#include "measure/row_filter.hpp"
+#include "io/table/row_filter.hpp"
 #include "tests/support.hpp"
 
 namespace genbound::test::forms {
@@ -33,12 +32,6 @@ std::string gzipped(const std::string& text) {
   folder.write("t", text);
   shell(folder, "gzip t");
   return read_bytes(folder.path() / "t.gz");
-}
-
-/// The header, and a line for each number under `count`.
-std::string lines_of(std::string header, int count, const std::function<std::string(int)>& line) {
-  for (int row = 0; row < count; ++row) header.append("\n").append(line(row));
-  return header + '\n';
 }
 
 }  // namespace
@@ -177,89 +170,6 @@ TEST_CASE("An empty row is a gap, or is counted", "[io]") {
     const Table table = from_file(text);
     CHECK((table.rows() == 2 && table.notes().empty()));
   }
-}
-
-TEST_CASE("Row numbers under any name are no feature", "[io]") {
-  const auto features = [](const std::string& name, const std::function<int(int)>& value) {
-    const auto line = [&](int row) {
-      return fmt::format("{},{},{}", value(row), row % 3, row / 20);
-    };
-    return names_of(prepare_dataset(from_file(lines_of(name + ",x,y", 40, line)), {"y"}).features);
-  };
-  CHECK(features("obs", [](int row) { return 501 + row; }) == Names{"x"});
-  CHECK(features("shuffled", [](int row) { return row * 7 % 40; }) == Names{"x"});
-  CHECK(features("filtered", [](int row) { return row * 3 / 2; }) == Names{"x"});
-  CHECK(features("index", [](int row) { return row % 25; }) == Names{"x"});
-  CHECK(features("hour", [](int row) { return row % 24; }) == Names{"hour", "x"});
-  CHECK(features("income", [](int row) { return row * row; }) == Names{"income", "x"});
-
-  const auto line = [](int row) { return fmt::format("{},{},{}", row, row % 3, row % 2); };
-  const Table table = from_file(lines_of("t,x,y", 10, line));
-  CHECK(prepare_dataset(table, {"y", {"t", "x"}}).features.size() == 2);
-  CHECK_HAS(prepare_dataset(table, {.target = "y", .ignore = {"x"}}).notes.at(0),
-            "'t' looks like row numbers, but there is no other feature");
-}
-
-TEST_CASE("Classes stay distinct, or their merging is told", "[io]") {
-  const Table genes = from_file("x,y\n1,Aa\n2,AA\n4,aa\n7,Bb\n");
-  CHECK_HAS(prepare_dataset(genes, {"y"}).notes.at(0), "('Aa' = 'AA' = 'aa'); --match-case");
-  CHECK(prepare_dataset(genes, {.target = "y", .letter_case = LetterCase::keep}).classes.levels ==
-        Names{"AA", "Aa", "Bb", "aa"});
-  Names notes;
-  CHECK(select_rows(genes, {"y=aa"}, &notes) == RowNumbers{0, 1, 2});
-  CHECK_HAS(notes.at(0), "--match-case");
-  CHECK(select_rows(genes, {"y=aa"}, nullptr, LetterCase::keep) == RowNumbers{2});
-
-  const Table forms = from_file("x,y\n1,\u00E9\n2,e\u0301\n4,ok\n7,ok.\n9,\uFF4F\uFF4B\n");
-  CHECK(forms.categories(1).codes == std::vector<std::int32_t>{1, 1, 0, 0, 0});
-  CHECK(forms.categories(1, LetterCase::keep).codes == std::vector<std::int32_t>{2, 2, 0, 1, 3});
-
-  const Table hashes =
-      from_file("x,y\n1,18014398509481985\n2,18014398509481984\n4,18014398509481985.0\n7,5\n");
-  CHECK(prepare_dataset(hashes, {"y"}).classes.codes == std::vector<std::int32_t>{2, 1, 2, 0});
-  CHECK(select_rows(hashes, {"y=18014398509481984"}) == RowNumbers{1});
-}
-
-TEST_CASE("Every command that takes a table takes it gzipped on standard input", "[cli]") {
-  const Scratch folder;
-  const auto row = [](const char* pattern) {
-    return [pattern](int i) { return fmt::format(fmt::runtime(pattern), i % 5, i % 2); };
-  };
-  folder.write("t", GENERATE_COPY(lines_of("", 12, row(R"({{"x": {}, "y": {}}})")),
-                                  lines_of("| x | y |\n|---|---|", 12, row("| {} | {} |"))));
-  const auto run = [&](const std::string& command) {
-    return json_of(folder, "gzip < t | genbound " + command);
-  };
-  CHECK(run("ref - --target y --epochs 2")["data"]["features"] == Json::array({"x"}));
-  CHECK(run("correlate - --target y")["measures"]["x"]["n"] == 12);
-  CHECK(run("simulate online --data - --target y --trials 2")["params"]["cells"] == 5);
-  CHECK(run("verify --samples - --statement 'always[x <= 4]'")["claims"][0]["verdict"] == "holds");
-  CHECK(run("retrain monitor - --column y --baseline 0.6")["rows"] == 12);
-  CHECK_HAS(shell(folder, "genbound verify online --data - --target y --shard 0/2 --out s < t").err,
-            "shards cannot share standard input");
-}
-
-TEST_CASE("Samples are judged alike in any units, and none is dropped in silence", "[cli]") {
-  const Scratch folder;
-  const std::string unit = GENERATE(as<std::string>(), "", "e-13", "e-40");
-  folder.write("t", lines_of("x", 400, [&](int row) { return std::to_string(row % 10) + unit; }));
-  const auto verdict = [&](const std::string& statement, int code) {
-    return json_of(folder,
-                   fmt::format("genbound verify --samples t --range x=0,9{} --statement '{}'", unit,
-                               replace_all(statement, "#", unit)),
-                   code)["claims"][0]["verdict"];
-  };
-  CHECK(verdict("E[x] <= 2#", 1) == "violated");
-  CHECK(verdict("E[x] <= 7#", 0) == "holds");
-  CHECK(verdict("P[x > 4#] <= 0.1", 1) == "violated");
-  CHECK(verdict("always[x <= 8#]", 1) == "violated");
-  CHECK(verdict("always[x / 10 * 3 + x / 10 * 7 == x]", 0) == "holds");
-
-  folder.write("p", "p\n0.5\n1e-20\n\n0.25\n");
-  const Output output =
-      shell(folder, "genbound verify --samples p --statement 'always[p > 1e-14]'");
-  CHECK(output.code == 1);
-  CHECK_HAS(output.err, "passed over 1 empty row, from line 4");
 }
 
 }  // namespace genbound::test::forms

@@ -1,8 +1,8 @@
-#include "io/table.hpp"
+#include "io/table/table.hpp"
 
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "io/encoding.hpp"
-#include "io/text.hpp"
-#include "sim/random.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

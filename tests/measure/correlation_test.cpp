@@ -4,10 +4,10 @@
 
 #include <random>
 
+#include "base/text.hpp"
 #include "io/files.hpp"
-#include "io/text.hpp"
-#include "measure/row_filter.hpp"
-#include "measure/scoring.hpp"
+#include "io/table/row_filter.hpp"
+#include "measure/scoring/scoring.hpp"
 #include "tests/support.hpp"
 
 namespace genbound::test {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "measure/table_ref.hpp"
-#include "sim/population.hpp"
-#include "sim/random.hpp"
-#include "sim/sparse_features.hpp"
-#include "tests/support.hpp"
+#include "base/random.hpp"
+#include "measure/table/table_ref.hpp"
+#include "sim/table/population.hpp"
+#include "sim/table/sparse_features.hpp"
+#include "tests/sim/support.hpp"
 
 namespace genbound::test::large {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "io/text.hpp"
-#include "measure/log_ref.hpp"
+#include "base/text.hpp"
+#include "measure/logs/log_ref.hpp"
 #include "tests/support.hpp"
 
 using namespace genbound;

@@ -1,8 +1,8 @@
-#include "measure/table_ref.hpp"
+#include "measure/table/table_ref.hpp"
 
 #include <Eigen/Eigenvalues>
 
-#include "measure/network.hpp"
+#include "measure/table/network.hpp"
 #include "sim/runner.hpp"
 #include "tests/support.hpp"
 

@@ -1,8 +1,8 @@
 #include "reports/report.hpp"
 
+#include "base/text.hpp"
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
-#include "io/text.hpp"
 #include "reports/figure.hpp"
 #include "reports/gnuplot.hpp"
 #include "reports/mathml.hpp"

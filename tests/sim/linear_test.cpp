@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "sim/population.hpp"
-#include "tests/support.hpp"
+#include "sim/table/population.hpp"
+#include "tests/sim/support.hpp"
 
 using namespace genbound;
 using namespace genbound::test;

@@ -3,7 +3,7 @@
 #include "io/files.hpp"
 #include "io/json.hpp"
 #include "sim/runner.hpp"
-#include "tests/support.hpp"
+#include "tests/sim/support.hpp"
 
 using namespace genbound;
 using namespace genbound::test;

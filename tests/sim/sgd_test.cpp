@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "sim/population.hpp"
-#include "tests/support.hpp"
+#include "sim/table/population.hpp"
+#include "tests/sim/support.hpp"
 #include "theory/moments.hpp"
 
 using namespace genbound;

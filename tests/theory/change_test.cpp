@@ -3,7 +3,7 @@
 #include <functional>
 #include <numbers>
 
-#include "sim/random.hpp"
+#include "base/random.hpp"
 #include "tests/catch.hpp"
 #include "theory/monitor.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "sim/random.hpp"
+#include "base/random.hpp"
 #include "tests/catch.hpp"
 #include "theory/binomial.hpp"
 

@@ -1,6 +1,6 @@
 #include "theory/interval.hpp"
 
-#include "sim/random.hpp"
+#include "base/random.hpp"
 #include "tests/catch.hpp"
 
 using namespace genbound;

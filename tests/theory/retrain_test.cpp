@@ -1,6 +1,6 @@
 #include <boost/math/distributions/binomial.hpp>
 
-#include "sim/random.hpp"
+#include "base/random.hpp"
 #include "tests/catch.hpp"
 #include "theory/correlation.hpp"
 #include "theory/monitor.hpp"

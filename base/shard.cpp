@@ -1,0 +1,104 @@
+#include "base/shard.hpp"
+
+#include <charconv>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace genbound {
+namespace {
+
+std::optional<std::size_t> whole_number(std::string_view text) {
+  text = trim(text);
+  std::uint32_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+bool is_set(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0';
+}
+
+std::size_t variable(const char* name) {
+  const char* value = is_set(name) ? std::getenv(name) : "";
+  const auto number = whole_number(value);
+  if (!number) {
+    fail("cannot tell this process's share of the work: {} is '{}'; give --shard I/N", name, value);
+  }
+  return *number;
+}
+
+Shard from_flag(const std::string& flag) {
+  const std::vector<std::string> parts = split(flag, '/');
+  const auto index = whole_number(parts.front());
+  const auto count = whole_number(parts.back());
+  if (parts.size() != 2 || !index || !count || *count == 0) {
+    fail("--shard is '{}', but must be I/N, as 0/4 for the first of four shards", flag);
+  }
+  if (*index >= *count) {
+    fail("--shard is '{0}', but shards count from 0: they are 0/{1} to {2}/{1}, and each must run",
+         flag, *count, *count - 1);
+  }
+  return {*index, *count, "--shard"};
+}
+
+Shard from_job_array() {
+  if (!is_set("SLURM_ARRAY_TASK_ID")) return {};
+  const std::size_t id = variable("SLURM_ARRAY_TASK_ID");
+  const std::size_t count = variable("SLURM_ARRAY_TASK_COUNT");
+  const std::size_t first = variable("SLURM_ARRAY_TASK_MIN");
+  const std::size_t last = variable("SLURM_ARRAY_TASK_MAX");
+  const std::size_t step = is_set("SLURM_ARRAY_TASK_STEP") ? variable("SLURM_ARRAY_TASK_STEP") : 1;
+  // Slurm does not pass on the list in --array=2,5,11, so no job can know its place in it.
+  if (step == 0 || id < first || id > last || (id - first) % step != 0 ||
+      (last - first) / step + 1 != count) {
+    fail(
+        "cannot tell the share of job {} of this Slurm array: its {} jobs from {} to {} do not go "
+        "in steps of {}. Use a range, as --array=0-7, or give --shard $SLURM_ARRAY_TASK_ID/N",
+        id, count, first, last, step);
+  }
+  return {(id - first) / step, count, "a Slurm job array"};
+}
+
+Shard from_rank(const char* rank, const char* size, const char* launcher) {
+  Shard shard{variable(rank), variable(size), launcher};
+  if (shard.index >= shard.count) {
+    fail("cannot tell this process's share of the work: {} is {}, but {} is {}; give --shard I/N",
+         rank, shard.index, size, shard.count);
+  }
+  return shard;
+}
+
+Shard from_launcher() {
+  // Within Slurm, mpirun starts a daemon on each node with srun, and the ranks inherit that
+  // daemon's Slurm variables. So MPI's own come first.
+  if (is_set("OMPI_COMM_WORLD_RANK")) {
+    return from_rank("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "mpirun");
+  }
+  if (is_set("PMI_RANK")) return from_rank("PMI_RANK", "PMI_SIZE", "mpirun");
+  // Not SLURM_NTASKS: a batch script sees that too, though it is one process. So is the shell of
+  // srun --pty, whatever the number of tasks.
+  if (is_set("SLURM_STEP_NUM_TASKS") && !is_set("SLURM_PTY_PORT")) {
+    return from_rank("SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "srun");
+  }
+  return {};
+}
+
+}  // namespace
+
+Shard shard_of(const std::string& flag) {
+  if (!flag.empty()) return from_flag(flag);
+  Shard job = from_job_array();
+  Shard rank = from_launcher();
+  if (job.count == 1) return rank;
+  if (rank.count == 1) return job;
+  return {job.index * rank.count + rank.index, job.count * rank.count,
+          fmt::format("{} and {}", job.source, rank.source)};
+}
+
+}  // namespace genbound

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "check/claims/claim.hpp"
+
+namespace genbound {
+
+/// The version of claim files that this release reads.
+inline constexpr int claim_format = 1;
+inline constexpr std::size_t largest_claim_file = 1U << 20U;
+
+/// Reads and checks a claim file's text. Any fault is an InputError with its line and column.
+std::vector<Claim> parse_claims(std::string_view text, const std::string& origin);
+
+}  // namespace genbound

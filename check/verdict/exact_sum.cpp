@@ -1,0 +1,140 @@
+#include "check/verdict/exact_sum.hpp"
+
+#include "check/language/evaluate.hpp"
+#include "sim/exact.hpp"
+
+namespace genbound {
+namespace {
+
+bool has_kink(const Expr& expr) {
+  bool found = false;
+  walk(expr, [&](const Node& node) { found = found || info(node.op).shape == Shape::piecewise; });
+  return found;
+}
+
+double cost_of(const Expr& expr) {
+  double cost = 2 * Precision::cost_of_product();
+  walk(expr, [&](const Node& node) {
+    if (node.args.empty()) return;
+    const bool square = node.op == Op::power && node.args[1]->value == 2;
+    const bool slow = info(node.op).shape == Shape::transcendental && !square;
+    cost += slow ? Precision::cost_of_function() : Precision::cost_of_sum();
+  });
+  return cost;
+}
+
+/// Σ probability·value for one statistic.
+class Sum {
+ public:
+  explicit Sum(Statistic& statistic)
+      : statistic_(&statistic), per_trial_(at_working_precision(statistic.per_trial())) {}
+
+  void add(std::span<const Real> outcome, const Real& probability) {
+    if (statistic_->kind() == Statistic::Kind::closest_draw) {
+      closest_.offer(enclosure_of(per_trial_->args[0], outcome).value(),
+                     enclosure_of(per_trial_->args[1], outcome).value());
+      return;
+    }
+    const Real value = enclosure_of(per_trial_, outcome);
+    if (statistic_->is_event() && value.is_finite()) {
+      Real& total = value.is_zero() ? lower_ : value.is_exact() ? upper_ : undecided_;
+      total = total + probability;
+    } else {
+      const Real term = value * probability;
+      depth_ = std::max(depth_, term.depth());
+      Real& total = order(value, 0).below ? lower_ : upper_;
+      total = total + term;
+    }
+  }
+
+  /// `left_out` is a limit on the chance of the outcomes not seen. Returns whether they may matter.
+  bool finish(const Real& left_out, bool smooth_quantities) {
+    if (statistic_->kind() == Statistic::Kind::closest_draw) {
+      statistic_->merge({.closest = closest_});
+      statistic_->set_exact(Real::not_a_number());
+      return false;
+    }
+    const std::optional<Interval> range = statistic_->safe_range();
+    if (range && range->width() == 0) {
+      statistic_->set_exact(Real::around(range->lo, 0));
+      return false;
+    }
+    if (upper_.is_undefined()) {
+      statistic_->set_exact(upper_);
+      return false;
+    }
+    if (!left_out.is_zero() && !(range && range->bounded())) {
+      statistic_->set_exact(Real::unknown());
+      return true;
+    }
+    return statistic_->is_event()
+               ? finish_event(left_out)
+               : finish_mean(left_out, range.value_or(Interval{}), smooth_quantities);
+  }
+
+ private:
+  static bool matters(const Real& unseen, const Real& seen) {
+    const double rounding = -0.75 * static_cast<double>(Precision::bits());
+    return !unseen.is_zero() && unseen.log2_size() > seen.log2_size() + rounding;
+  }
+
+  /// The rarer of the event and its complement is the one that is added up, to keep its digits.
+  bool finish_event(const Real& left_out) {
+    const Real open = Real::between(0, undecided_ + left_out);
+    const bool likely = upper_.is_finite() && upper_.log2_size() > lower_.log2_size();
+    statistic_->set_exact(likely ? 1 - (lower_ + open) : upper_ + open);
+    return matters(left_out, (likely ? lower_ : upper_) + undecided_);
+  }
+
+  bool finish_mean(const Real& left_out, Interval range, bool smooth_quantities) {
+    const auto at_most = [&](double end) {
+      return left_out.is_zero() ? 0 : Real::between(0, 2 * left_out * Real::decimal(end));
+    };
+    const Real above = at_most(std::max(range.hi, 0.0));
+    const Real below = at_most(std::min(range.lo, 0.0));
+    // Only past a kink can the rarest outcomes alone set two nearly equal sides apart.
+    const bool smooth = smooth_quantities && !has_kink(per_trial_);
+    const auto part = [&](const Real& x) { return smooth ? x.with_depth(depth_) : x; };
+    statistic_->set_exact(part(upper_ + above) + part(lower_ + below));
+    return matters(above - below, upper_ - lower_);
+  }
+
+  Statistic* statistic_;
+  Expr per_trial_;
+  /// Of the positive and the negative terms; for an event, the chances of 1 and of 0.
+  Real upper_;
+  Real lower_;
+  /// The chance of outcomes on which this precision cannot tell whether the event happens.
+  Real undecided_;
+  double depth_ = 0;
+  Tally::Draw closest_;
+};
+
+}  // namespace
+
+std::optional<SumReport> sum_exactly(const Scope& scope, std::span<Statistic* const> statistics,
+                                     Effort effort, double work_limit) {
+  const Precision precision(effort.bits);
+  Listing request{
+      .given = scope.exact_parameters(), .cutoff = effort.cutoff, .work_limit = work_limit};
+  std::vector<Sum> sums;
+  for (Statistic* statistic : statistics) {
+    sums.emplace_back(*statistic);
+    request.cost_of_outcome += cost_of(statistic->per_trial());
+    for (std::string& name : names_in(statistic->per_trial()))
+      request.needed.push_back(std::move(name));
+  }
+  request.receive = [&](std::span<const Real> outcome, const Real& probability) {
+    for (Sum& sum : sums) sum.add(outcome, probability);
+  };
+  const std::optional<Listed> listed = outcomes_of(*scope.point->simulation, request);
+  if (!listed) return std::nullopt;
+
+  const Real left_out =
+      listed->complete ? 0 : real::pow(2, -static_cast<std::int64_t>(effort.cutoff));
+  SumReport report{.work = listed->work};
+  for (Sum& sum : sums) report.wants_outcomes |= sum.finish(left_out, listed->smooth);
+  return report;
+}
+
+}  // namespace genbound

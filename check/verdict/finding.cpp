@@ -1,0 +1,13 @@
+#include "check/verdict/finding.hpp"
+
+#include <array>
+
+namespace genbound {
+
+std::string_view name_of(Evidence evidence) {
+  constexpr std::array<std::string_view, 4> names = {"exact", "finite-sample", "asymptotic",
+                                                     "sampled"};
+  return names.at(static_cast<std::size_t>(evidence));
+}
+
+}  // namespace genbound

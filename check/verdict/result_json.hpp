@@ -1,0 +1,14 @@
+#pragma once
+
+#include "check/verdict/results.hpp"
+#include "io/json.hpp"
+
+/// Claims and verdicts as they stand in result.json; docs/results.md lists the fields.
+namespace genbound {
+
+/// The claim alone: its statement as text and as a tree, its definitions, assumptions and source.
+Json to_json(const Claim& claim);
+Json to_json(const CellResult& cell, const Claim& claim);
+Json to_json(const ClaimResult& result);
+
+}  // namespace genbound

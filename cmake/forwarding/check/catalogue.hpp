@@ -1,0 +1,4 @@
+#pragma once
+
+#include "check/claims/catalogue.hpp"
+#include "check/verdict/finding.hpp"

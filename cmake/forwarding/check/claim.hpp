@@ -1,0 +1,4 @@
+#pragma once
+
+#include "check/claims/claim.hpp"
+#include "check/verdict/finding.hpp"

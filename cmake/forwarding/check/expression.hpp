@@ -1,0 +1,3 @@
+#pragma once
+
+#include "check/language/expression.hpp"

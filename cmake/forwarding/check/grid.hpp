@@ -1,0 +1,4 @@
+#pragma once
+
+#include "check/claims/grid.hpp"
+#include "check/verdict/finding.hpp"

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "check/verdict/finding.hpp"
+#include "check/verdict/settings.hpp"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "check/verdict/finding.hpp"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "io/logs/log_file.hpp"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "measure/logs/log_ref.hpp"

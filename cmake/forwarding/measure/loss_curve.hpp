@@ -1,0 +1,3 @@
+#pragma once
+
+#include "measure/logs/loss_curve.hpp"

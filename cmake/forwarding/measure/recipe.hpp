@@ -1,0 +1,3 @@
+#pragma once
+
+#include "measure/table/recipe.hpp"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "measure/table/table_ref.hpp"

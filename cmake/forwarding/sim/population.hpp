@@ -1,0 +1,3 @@
+#pragma once
+
+#include "sim/table/population.hpp"

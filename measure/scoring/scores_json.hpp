@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/json.hpp"
+#include "measure/scoring/scoring.hpp"
+
+namespace genbound {
+
+/// Adds a measure to the result of `correlate`, which has its `axes` already.
+void put_measure(Json& body, const std::string& name, const MeasureScores& scores);
+
+}  // namespace genbound
