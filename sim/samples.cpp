@@ -46,6 +46,20 @@ std::vector<double> checked_values(const Table& table, std::size_t column, Inter
   return values;
 }
 
+/// A double holds no number under 5e-324, and not every whole number from 2^53 on.
+Rounding rounding_of(const Table& table, std::size_t column, const std::vector<double>& values) {
+  Rounding rounding;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const std::string_view cell = table.cell(row, column);
+    const std::size_t exponent = cell.find_first_of("eE");
+    if (values[row] == 0 && cell.find_first_of("123456789") < exponent)
+      rounding.absolute = std::numeric_limits<double>::min();
+    if (std::abs(values[row]) >= 0x1p53 && exponent == std::string_view::npos)
+      rounding.relative = 0x1p-52;
+  }
+  return rounding;
+}
+
 }  // namespace
 
 std::shared_ptr<const Simulator> samples_simulator(const Table& table,
@@ -57,6 +71,7 @@ std::shared_ptr<const Simulator> samples_simulator(const Table& table,
     const Interval range = range_of[column];
     columns->values.push_back(checked_values(table, column, range));
     columns->quantities.push_back({name, "a column of " + table.source(), range});
+    columns->quantities.back().rounding = rounding_of(table, column, columns->values.back());
   }
   return std::make_shared<Simulator>(
       Simulator{.name = "samples",

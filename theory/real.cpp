@@ -259,6 +259,15 @@ Real Real::decimal(double value) {
   return decimal(text.data()).with_depth(0);
 }
 
+Real Real::binary(double value) {
+  if (!std::isfinite(value)) return decimal(value);
+  Real x;
+  arf_set_d(arb_midref(x.parts().ball), value);
+  arf_get_fmpq(x.parts().anchor, arb_midref(x.parts().ball));
+  arb_zero(x.parts().ball);
+  return x;
+}
+
 Real Real::around(double value, double radius) {
   Real x = decimal(value);
   if (!x.is_finite()) return x;

@@ -56,6 +56,8 @@ class Real {
   static Real decimal(std::string_view text);
   /// The decimal that a double prints as: 0.07 is 7/100.
   static Real decimal(double value);
+  /// The very number that a double holds.
+  static Real binary(double value);
   /// Some number within `radius` of the decimal.
   static Real around(double value, double radius);
   /// Some number from `a` to `b`.

@@ -23,6 +23,18 @@ bool is_factor(const Expr& expr) {
          expr->number->value.has_bits(2);
 }
 
+/// Whether some finite values of its leaves could make it infinite or undefined.
+bool may_be_no_number(const Expr& expr) {
+  bool found = false;
+  walk(expr, [&](const Node& node) {
+    found = found || node.op == Op::sqrt || node.op == Op::log ||
+            (node.op == Op::divide && node.args[1]->op != Op::number) ||
+            (node.op == Op::power && !is_natural(node.args[1])) ||
+            (node.op == Op::number && !node.number->value.is_finite());
+  });
+  return found;
+}
+
 struct Term {
   Expr weight;
   Expr part;
@@ -63,7 +75,8 @@ struct Linear {
     }
   }
 
-  /// Adds up the weights of equal parts, so that x − x has no range.
+  /// Adds up the weights of equal parts, so that x − x has no range. But 0·log(x) stays, since
+  /// trials must show if it is undefined.
   void collect() {
     std::map<std::uint64_t, std::size_t> places;
     std::vector<Term> distinct;
@@ -76,7 +89,9 @@ struct Linear {
         weight = folded(Op::add, weight, term.weight);
       }
     }
-    std::erase_if(distinct, [](const Term& term) { return is_exactly(term.weight, 0); });
+    std::erase_if(distinct, [](const Term& term) {
+      return is_exactly(term.weight, 0) && !may_be_no_number(term.part);
+    });
     terms = std::move(distinct);
   }
 
@@ -119,6 +134,11 @@ Linear split(const Expr& expr, bool through_means = false) {
 
 }  // namespace
 
+bool is_natural(const Expr& expr) {
+  return expr->op == Op::number && expr->number->value.is_exact() && expr->value >= 0 &&
+         expr->value == std::floor(expr->value);
+}
+
 Expr pair_means(const Expr& expr) {
   if (expr->args.empty()) return expr;
   const Linear all = split(expr, true);
@@ -135,8 +155,8 @@ Expr pair_means(const Expr& expr) {
     per_trial.collect();
     if (per_trial.terms.empty()) continue;
     // A lone mean is left as it is, so that a probability stays one.
-    const Expr weight =
-        per_trial.terms.size() == 1 ? per_trial.terms[0].weight : per_trial.largest_weight();
+    const bool lone = per_trial.terms.size() == 1 && !is_exactly(per_trial.terms[0].weight, 0);
+    const Expr weight = lone ? per_trial.terms[0].weight : per_trial.largest_weight();
     per_trial.divide_by(weight);
     per_trial.constant = number(0);
     paired.terms.push_back({weight, mean_on(simulation, per_trial.written())});
@@ -159,6 +179,7 @@ std::optional<Fraction> as_fraction(const Expr& expr) {
   const Linear linear = split(expr);
   if (linear.terms.size() != 1 || linear.terms[0].part->op != Op::divide) return std::nullopt;
   const auto& args = linear.terms[0].part->args;
+  if (args[1]->op == Op::number) return std::nullopt;
   const Linear numerator{.terms = {{linear.terms[0].weight, args[0]}, {linear.constant, args[1]}}};
   return Fraction{fold(numerator.written()), args[1]};
 }

@@ -8,6 +8,9 @@
 /// expression that is folded.
 namespace genbound {
 
+/// Whether it is one of the numbers 0, 1, 2, …
+bool is_natural(const Expr& expr);
+
 /// Joins each linear combination of means over the same trials into one mean, so that E[a] − E[b]
 /// is estimated from the per-trial difference. Offsets and the largest factor stay outside the
 /// mean, so that neither can swamp a trial's digits.

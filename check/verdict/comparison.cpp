@@ -176,8 +176,9 @@ void Comparison::sum_exactly() {
   };
   while (!is_decided()) {
     if (estimator_.refine_sums(2 * limit)) continue;
-    // With too many outcomes to see them all, some draws can still be watched.
-    if (form_ == Form::every_draw && margin_range_.hi > 0) estimator_.give_up_sums();
+    // With too many outcomes to see them all, draws can still be watched, or give an estimate.
+    if (form_ == Form::every_draw ? margin_range_.hi > 0 : !exact_order().defined)
+      estimator_.give_up_sums();
     return;
   }
   while (!(has_digits(smaller_) && has_digits(larger_) && has_digits(margin_)) &&

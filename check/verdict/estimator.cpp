@@ -131,10 +131,19 @@ bool Estimator::is_exact(const Expr& tracked) const {
 
 Real Estimator::enclose(const Expr& tracked) const {
   const Precision precision(effort_.bits);
+  const Expr precise = at_working_precision(tracked);
   std::vector<Real> means;
   for (const Statistic& statistic : statistics_)
     means.push_back(statistic.is_exact() ? statistic.exact_mean() : Real::unknown());
-  return enclosure_of(at_working_precision(tracked), means);
+  Real enclosure = enclosure_of(precise, means);
+  // A mean that was taken for 0 may make a tie. It may be no smaller than what it is compared with.
+  bool rests_on_a_tie = false;
+  for (std::size_t s = 0; s < means.size() && !enclosure.is_zero(); ++s) {
+    if (!statistics_[s].untied_mean()) continue;
+    means[s] = *statistics_[s].untied_mean();
+    rests_on_a_tie = true;
+  }
+  return rests_on_a_tie ? enclosure_of(precise, means) : enclosure;
 }
 
 double Estimator::value(const Expr& tracked) const {

@@ -1,15 +1,27 @@
 #include "check/verdict/exact_sum.hpp"
 
+#include "check/language/algebra.hpp"
 #include "check/language/evaluate.hpp"
 #include "sim/exact.hpp"
 
 namespace genbound {
 namespace {
 
-bool has_kink(const Expr& expr) {
-  bool found = false;
-  walk(expr, [&](const Node& node) { found = found || info(node.op).shape == Shape::piecewise; });
-  return found;
+/// Whether it is a polynomial in the quantities and in real exponentials of them. The mean of such
+/// a function has a closed form in which the rarest outcomes leave no term of their own. With a
+/// kink, a ratio or a wave, they alone may set two nearly equal sides apart.
+bool is_plain(const Expr& expr) {
+  const auto& args = expr->args;
+  const auto is_number = [&](std::size_t arg) { return args[arg]->op == Op::number; };
+  if (expr->op == Op::exp) return is_affine(args[0], Op::column);
+  if (expr->op == Op::divide) return is_plain(args[0]) && is_number(1);
+  if (expr->op == Op::power) {
+    return is_number(0) ? args[0]->value > 0 && is_affine(args[1], Op::column)
+                        : is_plain(args[0]) && is_natural(args[1]);
+  }
+  const bool arithmetic = args.empty() || expr->op == Op::negate || expr->op == Op::add ||
+                          expr->op == Op::subtract || expr->op == Op::multiply;
+  return arithmetic && std::all_of(args.begin(), args.end(), is_plain);
 }
 
 double cost_of(const Expr& expr) {
@@ -56,23 +68,32 @@ class Sum {
     }
     const std::optional<Interval> range = statistic_->safe_range();
     if (range && range->width() == 0) {
-      statistic_->set_exact(Real::around(range->lo, 0));
+      statistic_->set_exact(Real::binary(range->lo));
       return false;
     }
     if (upper_.is_undefined()) {
       statistic_->set_exact(upper_);
       return false;
     }
-    if (!left_out.is_zero() && !(range && range->bounded())) {
+    const auto [least, most] = limits(range);
+    if (!left_out.is_zero() && !(least.is_finite() && most.is_finite())) {
       statistic_->set_exact(Real::unknown());
       return true;
     }
-    return statistic_->is_event()
-               ? finish_event(left_out)
-               : finish_mean(left_out, range.value_or(Interval{}), smooth_quantities);
+    return statistic_->is_event() ? finish_event(left_out)
+                                  : finish_mean(left_out, least, most, smooth_quantities);
   }
 
  private:
+  /// Limits on the value of any outcome, on either side of 0. They may lie beyond a double.
+  std::pair<Real, Real> limits(const std::optional<Interval>& range) const {
+    if (!range) return {Real::unknown(), Real::unknown()};
+    const auto end = [&](double x) {
+      return std::isfinite(x) ? Real::binary(x) : statistic_->enclosure_of_any_outcome();
+    };
+    return {end(std::min(range->lo, 0.0)), end(std::max(range->hi, 0.0))};
+  }
+
   static bool matters(const Real& unseen, const Real& seen) {
     const double rounding = -0.75 * static_cast<double>(Precision::bits());
     return !unseen.is_zero() && unseen.log2_size() > seen.log2_size() + rounding;
@@ -86,16 +107,19 @@ class Sum {
     return matters(left_out, (likely ? lower_ : upper_) + undecided_);
   }
 
-  bool finish_mean(const Real& left_out, Interval range, bool smooth_quantities) {
-    const auto at_most = [&](double end) {
-      return left_out.is_zero() ? 0 : Real::between(0, 2 * left_out * Real::decimal(end));
+  bool finish_mean(const Real& left_out, const Real& least, const Real& most,
+                   bool smooth_quantities) {
+    const auto at_most = [&](const Real& end) {
+      return left_out.is_zero() ? 0 : Real::between(0, left_out * end);
     };
-    const Real above = at_most(std::max(range.hi, 0.0));
-    const Real below = at_most(std::min(range.lo, 0.0));
-    // Only past a kink can the rarest outcomes alone set two nearly equal sides apart.
-    const bool smooth = smooth_quantities && !has_kink(per_trial_);
-    const auto part = [&](const Real& x) { return smooth ? x.with_depth(depth_) : x; };
-    statistic_->set_exact(part(upper_ + above) + part(lower_ + below));
+    const Real above = at_most(most);
+    const Real below = at_most(least);
+    const bool plain = smooth_quantities && is_plain(per_trial_);
+    const auto part = [&](const Real& x) { return plain ? x.with_depth(depth_) : x; };
+    const Real mean = part(upper_ + above) + part(lower_ + below);
+    // No precision is enough for a tie at an infinite depth.
+    const auto untied = [&] { return (upper_ + above).with_depth(infinity) + (lower_ + below); };
+    statistic_->set_exact(mean, mean.is_zero() ? std::optional(untied()) : std::nullopt);
     return matters(above - below, upper_ - lower_);
   }
 

@@ -48,7 +48,9 @@ void Tally::Draw::offer(double a, double b) {
 
 Interval proven_range(const Expr& expr, const std::vector<Scope>& scopes) {
   return range_of(expr, [&](const Node& mean) {
-    return range_of(mean.args.at(0), declared_ranges(*scopes[mean.index].point->simulation));
+    const Simulation& simulation = *scopes[mean.index].point->simulation;
+    const Interval widest = is_event(mean.args.at(0), simulation) ? unit_interval : Interval{};
+    return safe_range_of(mean.args[0], declared_ranges(simulation)).value_or(widest);
   });
 }
 
@@ -74,6 +76,14 @@ std::uint64_t Statistic::non_finite() const {
 
 std::optional<Interval> Statistic::safe_range() const {
   return safe_range_of(per_trial_, declared_ranges(*point_->simulation));
+}
+
+Real Statistic::enclosure_of_any_outcome() const {
+  std::vector<Real> ranges;
+  for (const Quantity& quantity : point_->simulation->quantities())
+    ranges.push_back(
+        Real::between(Real::binary(quantity.range.lo), Real::binary(quantity.range.hi)));
+  return enclosure_of(per_trial_, ranges);
 }
 
 void Statistic::set_unit(double size) {

@@ -62,6 +62,8 @@ class Statistic {
   std::uint64_t non_finite() const;
   /// Its proven range, if it is also sure to be defined on every outcome.
   std::optional<Interval> safe_range() const;
+  /// Wider than that, but it does not overflow.
+  Real enclosure_of_any_outcome() const;
 
   /// A proven limit on the variance, which gives an unbounded value a finite-sample interval.
   /// Infinite where the variance is known to be.
@@ -77,9 +79,14 @@ class Statistic {
   void merge(const Tally& chunk);
 
   /// In place of trials; or, with nothing, back to them.
-  void set_exact(std::optional<Real> mean) { exact_ = std::move(mean); }
+  /// `untied` is the enclosure of a mean that the rule for ties took for 0.
+  void set_exact(std::optional<Real> mean, std::optional<Real> untied = std::nullopt) {
+    exact_ = std::move(mean);
+    untied_ = std::move(untied);
+  }
   bool is_exact() const { return exact_.has_value(); }
   const Real& exact_mean() const { return exact_.value(); }
+  const std::optional<Real>& untied_mean() const { return untied_; }
 
   double mean() const;
   /// The best interval that the value allows; Student's if `student`, or if nothing better exists.
@@ -111,13 +118,15 @@ class Statistic {
   bool event_;
   bool only_clear_cases_ = false;
   std::optional<Real> exact_;
+  std::optional<Real> untied_;
   double variance_ = undefined;
   std::optional<Interval> cap_;
   /// Its `values` are sums over groups of trials, for a median of means; or those of a quantile.
   Tally tally_;
 };
 
-/// The proven range of a bound expression, per-trial or a function of means.
+/// The proven range of a bound expression, which is a function of means. A mean of what may be
+/// undefined has none.
 Interval proven_range(const Expr& expr, const std::vector<Scope>& scopes);
 
 }  // namespace genbound

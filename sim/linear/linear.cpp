@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "sim/linear/problem.hpp"
+#include "sim/rounding.hpp"
 #include "sim/runner.hpp"
 #include "sim/simulator.hpp"
 
@@ -213,17 +214,18 @@ class Linear : public SimulationOf<Outcome> {
 
   /// Sums and differences are off by a small part of what they start from.
   void define_rounding() {
-    constexpr double part = 1e-12;
+    const double part = rounding_after(p_.steps);
     const auto in_units = [&](std::initializer_list<std::string_view> names, double unit) {
       set_rounding(names, {part, part * unit});
     };
-    const double noise = p_.noise * p_.noise;
+    const double noise = p_.noise * p_.noise + underflow_of({&p_.noise, 1});
+    const double signal = signal_loss() + underflow_of(p_.optimum);
     in_units({"excess", "train_loss", "test_loss", "gap", "excess_drawn", "gd_excess"},
-             signal_loss() + noise);
-    in_units({"excess_sig", "gd_excess_sig"}, signal_loss());
-    in_units({"excess_noi", "train_noi", "excess_noi_drawn", "train_noi_drawn", "gd_excess_noi",
-              "gd_train_noi"},
-             noise);
+             signal + noise);
+    in_units({"excess_sig", "gd_excess_sig"}, signal);
+    in_units({"excess_noi", "excess_noi_drawn", "gd_excess_noi", "gd_train_noi"}, noise);
+    // These are sums of squares of such differences, so they are known far closer to 0.
+    set_rounding({"train_noi", "train_noi_drawn"}, {1e-8 + part, 1e-20 * noise});
     in_units({"fit_sig", "fit_noi", "fit_noi_drawn", "ref_alpha", "ref_beta", "ref_beta_limit",
               "filter_sq", "head", "gd_error"},
              1);

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/machine.hpp"
+#include "sim/rounding.hpp"
 #include "sim/runner.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/simulator.hpp"
@@ -224,11 +225,11 @@ class Sgd : public SimulationOf<Outcome> {
   /// Sums and differences are off by a small part of the losses that they start from.
   void define_rounding(double c3) {
     const auto steps = static_cast<double>(p_.steps);
-    const double part = 1e-12 + 1e-16 * steps;
+    const double part = rounding_after(p_.steps);
     const double m = p_.radius * p_.radius;
-    const double diffusion = m * p_.sigma * p_.sigma;
-    const double signal = diffusion + mean_squared_signal();
-    const double noise = c3 + diffusion;
+    const double diffusion = m * p_.sigma * p_.sigma + underflow_of({&p_.sigma, 1});
+    const double signal = diffusion + mean_squared_signal() + underflow_of(p_.optimum);
+    const double noise = c3 + diffusion + underflow_of({&p_.noise, 1});
     const auto in_units = [&](std::initializer_list<std::string_view> names, double unit) {
       set_rounding(names, {part, part * unit});
     };

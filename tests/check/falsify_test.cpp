@@ -55,11 +55,14 @@ TEST_CASE("A true bound yields its tightest point, never a claim of truth", "[ch
   CHECK(result.witness->result.tightness().value > 0.9);
   CHECK_HAS(describe(result), "None found");
   CHECK_HAS(describe(result), "which is no proof");
-  // The tightest point is one that was tested afresh, and its replay gives the same verdict.
+  // The tightest point may be a near tie that stays undecided. Its replay gives the same numbers.
   const Witness& witness = *result.witness;
-  const Settings replay{
-      .seed = witness.seed, .alpha = witness.alpha, .assignments = witness.assignments};
-  CHECK(verify({witness.result.claim}, replay).claims[0].verdict() == Verdict::holds);
+  Settings replay{.seed = witness.seed, .alpha = witness.alpha, .assignments = witness.assignments};
+  const Finding& seen = witness.result.leading_cell()->finding;
+  if (seen.trials > 0) replay.schedule.max_trials = seen.trials;
+  const Finding again = verify({witness.result.claim}, replay).claims[0].cells.at(0).finding;
+  CHECK((again.verdict == seen.verdict && again.verdict != Verdict::violated));
+  CHECK(again.lhs.value == seen.lhs.value);
 }
 
 TEST_CASE("Lucky readings on a boundary are not confirmed", "[check][long]") {
