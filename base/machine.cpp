@@ -1,5 +1,7 @@
 #include "base/machine.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -78,9 +80,16 @@ void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_
 #endif
 }
 
-std::filesystem::path program_folder() {
+std::filesystem::path own_folder() {
+  static const char here = 0;
+  Dl_info symbol;
+  link_map* file = nullptr;
+  dladdr1(&here, &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP);
+  // The loader has no name for the program itself.
+  const bool is_library = file != nullptr && *file->l_name != '\0';
   std::error_code unknown;
-  return std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
+  return std::filesystem::weakly_canonical(is_library ? file->l_name : "/proc/self/exe", unknown)
+      .parent_path();
 }
 
 std::optional<std::filesystem::path> find_program(std::string_view name) {

@@ -24,7 +24,7 @@ void prefer_huge_pages(void* start, std::size_t bytes);
 
 /// Where a program is on PATH.
 std::optional<std::filesystem::path> find_program(std::string_view name);
-/// Where the running program is.
-std::filesystem::path program_folder();
+/// Where the file is that holds this code: the program, or a shared library that links it.
+std::filesystem::path own_folder();
 
 }  // namespace genbound

@@ -18,7 +18,12 @@ constexpr const char* clear_line = "\r\033[K";
 ProgressLine::ProgressLine() : terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressLine::~ProgressLine() {
+  clear();
+}
+
+void ProgressLine::clear() {
   if (drawn_) std::fputs(clear_line, stderr);
+  drawn_ = false;
 }
 
 ProgressSink ProgressLine::sink() {

@@ -29,6 +29,8 @@ class ProgressLine {
   ~ProgressLine();
 
   ProgressSink sink();
+  /// Makes way for other text.
+  void clear();
 
  private:
   void show(const std::string& stage, double fraction);

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "check/claims/catalogue.hpp"
-#include "cli/run.hpp"
+#include "cli/terminal.hpp"
 
 namespace genbound::cli {
 namespace {
@@ -39,11 +39,13 @@ std::vector<std::string> candidates(const Command& command, const std::vector<st
   return has_positional ? values_of(command.options[0]) : std::vector<std::string>();
 }
 
-ExitCode print_script(const Arguments& arguments) {
-  const std::string shell = arguments.choice("SHELL", {"bash", "fish", "zsh"});
-  if (shell.empty()) fail("completion needs one of: bash, fish, zsh");
-  show(completion_scripts.at(fmt::format("genbound.{}", shell)));
-  return done;
+commands::Output print_script(const std::vector<Argument>& given,
+                              const commands::Context& /*context*/) {
+  if (given.empty()) fail("completion needs one of: bash, fish, zsh");
+  ParameterSpec{.name = "SHELL", .domain = Domain::one_of({"bash", "fish", "zsh"})}.check(
+      given[0].value);
+  print(completion_scripts.at(fmt::format("genbound.{}", given[0].value)));
+  return {};
 }
 
 }  // namespace
@@ -62,8 +64,8 @@ std::vector<std::string> completions(const Command& command, std::vector<std::st
 Command completion_command() {
   return {.name = "completion",
           .summary = "Print a script that completes commands, options and claims in a shell",
-          .options = {{"SHELL", "bash|fish|zsh", "An installed genbound has these already"}},
           .examples = {"source <(genbound completion bash)"},
+          .options = {{"SHELL", "bash|fish|zsh", "An installed genbound has these already"}},
           .run = print_script};
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/machine.hpp"
 #include "base/text.hpp"
-#include "cli/command.hpp"
-#include "cli/run.hpp"
+#include "cli/program.hpp"
+#include "cli/terminal.hpp"
 
 namespace genbound::cli {
 namespace {
@@ -26,7 +26,7 @@ std::string manual_sections(const Command& command, const std::string& path) {
   if (!command.run) return text;
   text = fmt::format(".SS \"{}\"\n{}.\n", path, roff(command.summary));
   for (const Option& option : command.options) {
-    const bool flag = option.name.starts_with("--");
+    const bool flag = !option.is_positional();
     text +=
         fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(option.name),
                     roff(flag || option.value.find('|') != std::string::npos ? option.value : ""),
@@ -37,11 +37,12 @@ std::string manual_sections(const Command& command, const std::string& path) {
   return text;
 }
 
-ExitCode print_manual(const Arguments& /*arguments*/) {
-  const std::string commands = manual_sections(program_command(), "genbound");
-  show(replace_all(replace_all(std::string(manual_frame.second), "%VERSION%", version()),
-                   "%COMMANDS%\n", commands));
-  return done;
+commands::Output print_manual(const std::vector<Argument>& /*given*/,
+                              const commands::Context& /*context*/) {
+  const std::string sections = manual_sections(whole_program(), "genbound");
+  print(replace_all(replace_all(std::string(manual_frame.second), "%VERSION%", version()),
+                    "%COMMANDS%\n", sections));
+  return {};
 }
 
 }  // namespace

@@ -1,29 +1,22 @@
-#include "cli/command.hpp"
+#include "cli/program.hpp"
 
 namespace genbound::cli {
+namespace {
 
-Command program_command() {
-  const Command retrain{.name = "retrain",
-                        .summary = "Decide when a deployed model should be retrained",
-                        .examples = {"genbound retrain plan --n 25000 --epsilon 0.015",
-                                     "genbound retrain monitor examples/errors.csv --baseline 0.1"},
-                        .subcommands = {plan_command(), monitor_command()}};
-  const Command deep{
-      .name = "deep",
-      .summary = "Train image classifiers, and measure how well they will generalize",
-      .examples = {"genbound deep train --dataset fashion-mnist --model resnet8 --epochs 2",
-                   "genbound deep sweep experiments/small/demo.toml --out demo"},
-      .subcommands = {deep_train_command(), deep_sweep_command(), deep_online_command(),
-                      deep_measure_command(), deep_fetch_command(), deep_selftest_command()}};
-  return {.name = "genbound",
-          .summary =
-              "Runs generalization bounds: simulates the learner, checks the "
-              "assumptions, and gives a verdict or a counterexample.",
-          .examples = {"genbound verify", "genbound falsify online.theorem-1",
-                       "genbound verify --help"},
-          .subcommands = {claims_command(), simulate_command(), verify_command(), falsify_command(),
-                          report_command(), ref_command(), correlate_command(), retrain, deep,
-                          doctor_command(), manual_command(), completion_command()}};
+void add_json_flag(Command& command) {
+  if (command.run)
+    command.options.push_back({json_flag, "", "Print one JSON document instead of a table"});
+  for (Command& inner : command.subcommands) add_json_flag(inner);
+}
+
+}  // namespace
+
+Command whole_program() {
+  Command program = commands::program_command();
+  add_json_flag(program);
+  program.subcommands.push_back(manual_command());
+  program.subcommands.push_back(completion_command());
+  return program;
 }
 
 }  // namespace genbound::cli

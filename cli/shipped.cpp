@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/machine.hpp"
-#include "cli/run.hpp"
+#include "cli/terminal.hpp"
 #include "io/files.hpp"
 
 namespace genbound::cli {
@@ -12,7 +12,7 @@ std::string given_or_shipped(const std::string& path) {
     return path;
   // Installed, or in a checkout's build folder.
   for (const char* place : {"../share/genbound", ".."}) {
-    std::string shipped = (program_folder() / place / path).lexically_normal().string();
+    std::string shipped = (own_folder() / place / path).lexically_normal().string();
     if (!present(shipped)) continue;
     warn(fmt::format("using {}", shipped));
     return shipped;

@@ -16,12 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Beside the program in a build folder, or among its libraries once installed.
+/// Beside the program or library that holds this code, or under its prefix once installed.
 fs::path module_path() {
   const char* named = std::getenv("GENBOUND_CUDA_MODULE");
   if (named != nullptr && *named != '\0') return fs::absolute(named);
   for (const char* place : {".", "../lib/genbound"}) {
-    fs::path path = (program_folder() / place / "libgenbound_cuda.so").lexically_normal();
+    fs::path path = (own_folder() / place / "libgenbound_cuda.so").lexically_normal();
     if (present(path)) return path;
   }
   return {};

@@ -167,8 +167,6 @@ std::unique_ptr<Backend> CudaDevice::open(const BackendOptions& options) {
 
 void genbound_cuda_devices(genbound::deep::Devices* devices, std::string* why_none) {
   using namespace genbound::gpu;
-  // With the default of 8 hardware queues, streams would share one and wait on each other.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   *why_none = status == cudaErrorInsufficientDriver

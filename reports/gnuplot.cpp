@@ -20,11 +20,32 @@ namespace fs = std::filesystem;
 /// Drawing is mostly the PDF terminal's work, which one process does on one core.
 constexpr std::size_t processes = 2;
 
+/// While it lives, this thread's write to a closed pipe fails, and raises no signal.
+class PipeSignalBlocked {
+ public:
+  PipeSignalBlocked() {
+    sigemptyset(&pipe_);
+    sigaddset(&pipe_, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &pipe_, &before_);
+  }
+  PipeSignalBlocked(const PipeSignalBlocked&) = delete;
+  PipeSignalBlocked& operator=(const PipeSignalBlocked&) = delete;
+  ~PipeSignalBlocked() {
+    const timespec at_once{};
+    sigtimedwait(&pipe_, nullptr, &at_once);
+    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  }
+
+ private:
+  sigset_t pipe_{};
+  sigset_t before_{};
+};
+
 /// Returns what gnuplot said.
 std::string run_gnuplot(const fs::path& program, const std::vector<Figure>& figures,
                         const fs::path& folder) {
-  const auto previous = std::signal(SIGPIPE, SIG_IGN);  // gnuplot may quit early
   {
+    const PipeSignalBlocked blocked;  // gnuplot may quit early
     // It changes folder through the shell, whose quoting is complete, unlike its own.
     const std::string command = fmt::format("{} && {} >>messages 2>&1 || true",
                                             shell_command({"cd", fs::absolute(folder).string()}),
@@ -35,7 +56,6 @@ std::string run_gnuplot(const fs::path& program, const std::vector<Figure>& figu
       *pipes[f % processes] << "load '" << figures[f].name << ".gp'" << std::endl;
     }
   }
-  std::signal(SIGPIPE, previous);
   std::ostringstream messages;
   messages << std::ifstream(folder / "messages").rdbuf();
   return messages.str();

@@ -34,9 +34,9 @@ std::string describe_vacuity(const Falsification& result) {
                                          : "No setting was found where the bound is not vacuous";
   if (!result.least_vacuous) return text + ".";
   const CellResult& cell = *result.least_vacuous->result.leading_cell();
-  return fmt::format("{}{}{}, the bound is {} and the trivial bound is {}.", text,
+  return fmt::format("{}{}{}, {}the bound is {} and the trivial bound is {}.", text,
                      *result.informative ? ":" : ". It comes nearest", at_setting(cell),
-                     brief(cell.bound), brief(cell.trivial));
+                     *result.informative ? "" : "where ", brief(cell.bound), brief(cell.trivial));
 }
 
 }  // namespace genbound

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <variant>
+
+#include "base/parameters.hpp"
+#include "commands/arguments.hpp"
+
+namespace genbound::commands {
+
+using Text = std::optional<std::string>;
+using Texts = std::vector<std::string>;
+using Count = std::optional<std::uint64_t>;
+
+/// Where a request keeps an option. In `Parameters` it is the entry of the option's name.
+using Field = std::variant<std::monostate, bool*, Text*, Texts*, double*, std::optional<double>*,
+                           Count*, std::vector<double>*, Parameters*>;
+
+/// A command's one list of these makes its flags, help, manual and completion, and fills and checks
+/// its request.
+struct Option {
+  /// "--seed", or a positional's name.
+  std::string name;
+  /// What the value is called in the help; empty for a switch. "a|b" lists a text's choices.
+  std::string value;
+  std::string help;
+  Field field;
+  /// Numbers need one. A count without one may be any 64-bit number.
+  std::optional<Domain> domain;
+  Texts needs;
+  Texts excludes;
+  /// In `--set a=1 b=2` a parser leaves b=2 to the positional. This says if such a word belongs
+  /// here.
+  std::function<bool(const std::string&)> adopts;
+
+  bool is_positional() const { return !name.starts_with("--"); }
+  bool repeats() const;
+};
+
+using Options = std::vector<Option>;
+
+inline Options operator+(Options a, const Options& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+/// The same options, each of which needs these others too.
+Options needing(Options options, const Texts& others);
+/// The option of a simulator's or a training's parameter.
+Option option_of(const ParameterSpec& spec, Parameters& values);
+
+/// Sets the options' fields. A value that does not fit, or an option that lacks one it needs or has
+/// one it excludes, is an InputError.
+void fill(const Options& options, const std::vector<Argument>& given);
+/// The words for those fields that differ from the ones of `defaults`.
+std::vector<Argument> differences(const Options& options, const Options& defaults);
+bool have_equal_values(const Options& a, const Options& b);
+
+/// What every request has.
+struct Request {
+  /// The words that it was read from, if any. They keep the user's spelling, as 1e6.
+  std::vector<Argument> typed;
+};
+
+/// Checks a request, and puts it in words.
+template <class R>
+Arguments in_words(R request, Texts path, const R& blank = {}) {
+  R read = blank;
+  fill(read.options(), request.typed);
+  if (have_equal_values(request.options(), read.options())) return {std::move(path), request.typed};
+  read = blank;
+  Arguments arguments{std::move(path), differences(request.options(), read.options())};
+  fill(read.options(), arguments.given);
+  return arguments;
+}
+
+/// Every library's messages name an option as `--train-size`. This spells those of a command in
+/// another way, as `train_size=`. It leaves quoted text, and commands for a shell, as they are.
+std::string respelled(const std::string& message, const Options& options,
+                      const std::function<std::string(const std::string&)>& spell);
+
+}  // namespace genbound::commands

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "commands/inputs.hpp"
+#include "sim/simulator.hpp"
+#include "sim/summary.hpp"
+
+namespace genbound::commands {
+
+struct SimulateRequest : RunRequest {
+  std::shared_ptr<const Simulator> simulator;
+  /// Those that differ from the simulator's defaults.
+  Parameters parameters;
+  Count trials;
+  DataRequest data;
+
+  Options options();
+};
+
+struct SimulateResult {
+  Output output;
+  std::vector<Mean> means;
+};
+
+SimulateResult execute(const SimulateRequest& request, const Context& context);
+Command simulate_command();
+
+}  // namespace genbound::commands
