@@ -21,7 +21,7 @@ struct MeasureInputs {
   ProgressSink progress = {};
 };
 
-/// The 17 baselines, for the learner's weights, which it has again on return.
+/// Every baseline of the registry, for the learner's weights, which it has again on return.
 std::vector<Measure> baseline_measures(Learner& learner, const MeasureInputs& inputs);
 
 }  // namespace genbound::deep

@@ -111,7 +111,7 @@ std::map<std::string, Measure> measures_of(Learner& learner, const Weights& weig
   std::map<std::string, Measure> named;
   for (const Measure& measure : baseline_measures(learner, inputs)) {
     CHECK(std::isnan(measure.value) != measure.reason.empty());
-    named[measure.name] = measure;
+    CHECK(named.emplace(measure.name, measure).second);
   }
   CHECK(named.size() == 17);
   return named;
