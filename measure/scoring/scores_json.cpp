@@ -3,13 +3,6 @@
 namespace genbound {
 namespace {
 
-void put_score(Json& json, const std::string& key, const Score& score) {
-  put_number(json, key, score.value, score.reason);
-  json[key + "_interval"] = {json_number(score.interval.lo), json_number(score.interval.hi)};
-  if (!score.interval.bounded()) json[key + "_interval_reason"] = score.reason;
-  json[key + "_undefined_resamples"] = score.undefined_resamples;
-}
-
 void put_grid(Json& json, const GridScores& grid, const Json& axes) {
   const auto put = [](Json& object, const std::string& key, const Score& score) {
     put_number(object, key, score.value, score.reason);
@@ -27,6 +20,13 @@ void put_grid(Json& json, const GridScores& grid, const Json& axes) {
 }
 
 }  // namespace
+
+void put_score(Json& json, const std::string& key, const Score& score) {
+  put_number(json, key, score.value, score.reason);
+  json[key + "_interval"] = {json_number(score.interval.lo), json_number(score.interval.hi)};
+  if (!score.interval.bounded()) json[key + "_interval_reason"] = score.reason;
+  json[key + "_undefined_resamples"] = score.undefined_resamples;
+}
 
 void put_measure(Json& body, const std::string& name, const MeasureScores& scores) {
   Json json{{"n", scores.n}};

@@ -3,52 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/threads.hpp"
+#include "measure/scoring/sample.hpp"
 #include "theory/correlation.hpp"
 
 namespace genbound {
 namespace {
 
-/// With fewer, nearly every resample gives ±1 or nothing.
+/// With fewer rows or configurations to draw, nearly every resample gives ±1 or nothing.
 constexpr std::size_t least_units = 4;
-
-/// The runs that lack none of the values in use.
-struct Sample {
-  std::vector<double> measure, target, control;
-  std::vector<Configuration> grid;
-  /// Each run's place in `grid`; empty without axes.
-  std::vector<std::size_t> clusters;
-};
-
-Sample complete_runs(const std::vector<double>& measure, const ScoringPlan& plan, bool controlled) {
-  std::vector<std::size_t> runs;
-  for (std::size_t run = 0; run < measure.size(); ++run) {
-    if (std::isnan(measure[run]) || std::isnan(plan.target[run])) continue;
-    if (!controlled || !std::isnan(plan.control[run])) runs.push_back(run);
-  }
-  // In this order, ranking a resample walks through memory instead of jumping about in it.
-  std::stable_sort(runs.begin(), runs.end(), [&](std::size_t a, std::size_t b) {
-    return std::pair(measure[a], plan.target[a]) < std::pair(measure[b], plan.target[b]);
-  });
-  Sample sample;
-  std::map<std::vector<std::int32_t>, std::size_t> places;
-  std::vector<std::int32_t> levels(plan.axes.size());
-  for (const std::size_t run : runs) {
-    sample.measure.push_back(measure[run]);
-    sample.target.push_back(plan.target[run]);
-    if (controlled) sample.control.push_back(plan.control[run]);
-    if (levels.empty()) continue;
-    for (std::size_t axis = 0; axis < levels.size(); ++axis) levels[axis] = plan.axes[axis][run];
-    const auto [place, is_new] = places.try_emplace(levels, places.size());
-    if (is_new) sample.grid.push_back({levels});
-    sample.grid[place->second].measure.push_back(measure[run]);
-    sample.grid[place->second].target.push_back(plan.target[run]);
-    sample.clusters.push_back(place->second);
-  }
-  return sample;
-}
+/// Most resamples of a handful have three distinct points or fewer, where a partial correlation is
+/// ±1 whatever the data.
+constexpr std::size_t least_points_for_partial_interval = 8;
 
 bool is_constant(const std::vector<double>& x) {
   return std::adjacent_find(x.begin(), x.end(), std::not_equal_to<>()) == x.end();
@@ -58,28 +25,56 @@ bool has_infinity(const std::vector<double>& x) {
   return std::any_of(x.begin(), x.end(), [](double value) { return std::isinf(value); });
 }
 
+const char* points_word(const ScoringPlan& plan) {
+  return plan.average_runs ? "configurations" : "rows";
+}
+
+std::string fewer_than(const char* count, const ScoringPlan& plan) {
+  return fmt::format("fewer than {} {} have values", count, points_word(plan));
+}
+
 /// Why no score of the sample is defined; empty if some are.
-std::string why_unscored(const Sample& sample) {
-  if (sample.measure.size() < 2) return "fewer than two rows have values";
-  if (is_constant(sample.measure)) return "the column is constant";
+std::string why_unscored(const Sample& sample, const ScoringPlan& plan) {
+  if (sample.measure.size() < 2) return fewer_than("two", plan);
+  if (is_constant(sample.measure)) return plan.measure_words + " is constant";
   return is_constant(sample.target) ? "the target is constant" : "";
 }
 
-std::string why_no_pearson(const Sample& sample) {
-  if (std::string reason = why_unscored(sample); !reason.empty()) return reason;
-  if (has_infinity(sample.measure)) return "the column has an infinite value";
+std::string why_no_correlation(const Sample& sample, const ScoringPlan& plan) {
+  // Two points always lie on a line.
+  return sample.measure.size() < 3 ? fewer_than("three", plan) : why_unscored(sample, plan);
+}
+
+std::string why_no_pearson(const Sample& sample, const ScoringPlan& plan) {
+  if (std::string reason = why_no_correlation(sample, plan); !reason.empty()) return reason;
+  if (has_infinity(sample.measure)) return plan.measure_words + " has an infinite value";
   return has_infinity(sample.target) ? "the target has an infinite value" : "";
 }
 
-std::string why_no_partial(const Sample& sample) {
-  if (std::string reason = why_no_pearson(sample); !reason.empty()) return reason;
-  if (has_infinity(sample.control)) return "the control has an infinite value";
-  if (is_constant(sample.control)) return "the control is constant";
-  if (sample.measure.size() < 4) return "fewer than four rows have values";
+std::string why_no_partial(const Sample& sample, const ScoringPlan& plan) {
+  // Three points always lie on a plane.
+  if (sample.measure.size() < 4) return fewer_than("four", plan);
+  if (std::string reason = why_no_pearson(sample, plan); !reason.empty()) return reason;
+  if (has_infinity(sample.control)) return plan.control_words + " has an infinite value";
+  if (is_constant(sample.control)) return plan.control_words + " is constant";
   if (std::isnan(partial_correlation(sample.measure, sample.target, sample.control))) {
-    return "the control leaves nothing of the column, or of the target, to explain";
+    return fmt::format("{} leaves nothing of {}, or of the target, to explain", plan.control_words,
+                       plan.measure_words);
   }
   return "";
+}
+
+/// Empty if the sample is large enough for an interval that needs `least_points`.
+std::string why_not_resampled(const Sample& sample, std::size_t least_points,
+                              const ScoringPlan& plan) {
+  const auto too_few = [](std::size_t least, const char* things) {
+    return fmt::format("there are fewer than {} {} to resample", least, things);
+  };
+  const bool clustered = !sample.clusters.empty();
+  if ((clustered ? sample.grid.size() : sample.measure.size()) < least_units) {
+    return too_few(least_units, clustered ? "configurations" : points_word(plan));
+  }
+  return sample.measure.size() < least_points ? too_few(least_points, points_word(plan)) : "";
 }
 
 struct Estimand {
@@ -87,34 +82,45 @@ struct Estimand {
   std::function<double(const Multiplicities&)> of;
 };
 
-/// Fills in each score that has no reason to be undefined. They share their resamples.
-void estimate(std::vector<Estimand> estimands, const Sample& sample, std::size_t resamples,
-              std::uint64_t seed) {
-  std::erase_if(estimands, [](const Estimand& each) { return !each.score->reason.empty(); });
-  const Resampler resampler(sample.measure.size(), sample.clusters, seed);
-  const bool too_few = resampler.units() < least_units;
-  if (too_few || estimands.empty()) resamples = 0;
+/// Each estimand's scores on the same resamples.
+std::vector<std::vector<double>> bootstrap(const std::vector<Estimand>& estimands,
+                                           const Sample& sample, std::size_t resamples,
+                                           const ScoringPlan& plan) {
+  const std::size_t points = sample.measure.size();
+  const Resampler resampler(points, sample.clusters, plan.seed);
+  const bool use_store = plan.store != nullptr && sample.clusters.empty();
+  const auto* stored = use_store ? &plan.store->of(points, resamples, plan.seed) : nullptr;
   std::vector<std::vector<double>> scores(estimands.size(), std::vector<double>(resamples));
   parallel_for(resamples, [&](std::size_t resample) {
-    const Multiplicities times = resampler.draw(resample);
+    const Multiplicities times = stored != nullptr ? (*stored)[resample] : resampler.draw(resample);
     for (std::size_t e = 0; e < estimands.size(); ++e) scores[e][resample] = estimands[e].of(times);
   });
+  return scores;
+}
+
+/// Fills in each score that has no reason to be undefined.
+void estimate(std::vector<Estimand> estimands, const Sample& sample, std::size_t least_points,
+              std::size_t resamples, const ScoringPlan& plan) {
+  std::erase_if(estimands, [](const Estimand& each) { return !each.score->reason.empty(); });
+  const std::string too_few = why_not_resampled(sample, least_points, plan);
+  for (const Estimand& each : estimands) {
+    *each.score = {each.of(Multiplicities(sample.measure.size(), 1)), too_few};
+  }
+  if (estimands.empty() || !too_few.empty()) return;
+  std::vector<std::vector<double>> scores = bootstrap(estimands, sample, resamples, plan);
   for (std::size_t e = 0; e < estimands.size(); ++e) {
     Score& score = *estimands[e].score;
     const Percentiles found = percentiles(std::move(scores[e]));
-    score = {estimands[e].of(Multiplicities(sample.measure.size(), 1)), "", found.interval,
-             found.undefined_scores};
-    if (score.interval.bounded()) continue;
-    score.reason = too_few ? fmt::format("there are fewer than {} {} to resample", least_units,
-                                         sample.clusters.empty() ? "rows" : "configurations")
-                           : "no resample has a score";
+    score.interval = found.interval;
+    score.undefined_resamples = found.undefined_scores;
+    if (!score.interval.bounded()) score.reason = "no resample has a score";
   }
 }
 
 GridScores score_grid(const Sample& sample, const ScoringPlan& plan) {
   const std::size_t axes = plan.axes.size();
   GridScores scores{.configurations = sample.grid.size()};
-  if (const std::string reason = why_unscored(sample); !reason.empty()) {
+  if (const std::string reason = why_unscored(sample, plan); !reason.empty()) {
     scores.granulated_kendall.reason = scores.mutual_information.reason = reason;
     scores.sign_error_reason = reason;
     scores.kendall_by_axis.assign(axes, {undefined, reason});
@@ -153,31 +159,46 @@ std::size_t resamples_for(std::size_t rows) {
   return std::clamp(rows_drawn / std::max<std::size_t>(rows, 1), fewest, default_resamples);
 }
 
+Sample points_to_correlate(const std::vector<double>& measure, const ScoringPlan& plan,
+                           Control control) {
+  return plan.average_runs ? sample_of_means(measure, plan, control)
+                           : sample_of_runs(measure, plan, control);
+}
+
 }  // namespace
 
-MeasureScores score_measure(const std::vector<double>& measure, const ScoringPlan& plan) {
-  const Sample sample = complete_runs(measure, plan, false);
-  MeasureScores scores{.n = sample.measure.size(),
+MeasureScores correlate_measure(const std::vector<double>& measure, const ScoringPlan& plan) {
+  const Sample sample = points_to_correlate(measure, plan, Control::ignored);
+  MeasureScores scores{.n = sample.runs,
+                       .points = sample.measure.size(),
                        .resamples = plan.resamples.value_or(resamples_for(measure.size())),
-                       .pearson = {undefined, why_no_pearson(sample)},
-                       .spearman = {undefined, why_unscored(sample)},
-                       .kendall = {undefined, why_unscored(sample)}};
+                       .pearson = {undefined, why_no_pearson(sample, plan)},
+                       .spearman = {undefined, why_no_correlation(sample, plan)},
+                       .kendall = {undefined, why_no_correlation(sample, plan)}};
   const RankedPairs ranked(sample.measure, sample.target);
   estimate({{&scores.pearson,
              [&](const auto& times) { return pearson(sample.measure, sample.target, times); }},
             {&scores.spearman, [&](const auto& times) { return ranked.spearman(times); }},
             {&scores.kendall, [&](const auto& times) { return ranked.kendall(times); }}},
-           sample, scores.resamples, plan.seed);
+           sample, least_units, scores.resamples, plan);
   if (!plan.control.empty()) {
-    const Sample with = complete_runs(measure, plan, true);
-    scores.partial_n = with.measure.size();
-    scores.partial = {undefined, why_no_partial(with)};
+    const Sample with = points_to_correlate(measure, plan, Control::needed);
+    scores.partial_n = with.runs;
+    scores.partial = {undefined, why_no_partial(with, plan)};
     const auto partial = [&](const Multiplicities& times) {
       return partial_correlation(with.measure, with.target, with.control, times);
     };
-    estimate({{&*scores.partial, partial}}, with, scores.resamples, plan.seed);
+    estimate({{&*scores.partial, partial}}, with, least_points_for_partial_interval,
+             scores.resamples, plan);
   }
-  if (!plan.axes.empty()) scores.grid = score_grid(sample, plan);
+  return scores;
+}
+
+MeasureScores score_measure(const std::vector<double>& measure, const ScoringPlan& plan) {
+  MeasureScores scores = correlate_measure(measure, plan);
+  if (!plan.axes.empty()) {
+    scores.grid = score_grid(sample_of_runs(measure, plan, Control::ignored), plan);
+  }
   return scores;
 }
 

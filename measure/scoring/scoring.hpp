@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "measure/scoring/resample_store.hpp"
 #include "theory/grid_scores.hpp"
 
 /// Every score of one measure against a target, each with its reason where it is undefined.
@@ -19,6 +20,13 @@ struct ScoringPlan {
   /// By default fewer for many rows, so that the time stays in seconds.
   std::optional<std::size_t> resamples;
   std::uint64_t seed = 1;
+  /// With axes: the correlations are of each configuration's mean, and not of the runs.
+  bool average_runs = false;
+  /// How reasons speak of the two.
+  std::string measure_words = "the column";
+  std::string control_words = "the control";
+  /// May be null. It saves time, and changes no number.
+  ResampleStore* store = nullptr;
 };
 
 struct Score {
@@ -41,15 +49,20 @@ struct GridScores {
 struct MeasureScores {
   /// The runs that have both the measure and the target.
   std::size_t n = 0;
+  /// What is correlated: those runs, or their configurations' means.
+  std::size_t points = 0;
   std::size_t resamples = 0;
   Score pearson, spearman, kendall;
-  /// Those that have the control too.
+  /// The runs that have the control too.
   std::size_t partial_n = 0;
   std::optional<Score> partial;
   std::optional<GridScores> grid;
 };
 
-/// With axes, the bootstrap resamples whole configurations.
+/// The correlations alone. With axes, the bootstrap resamples whole configurations.
+MeasureScores correlate_measure(const std::vector<double>& measure, const ScoringPlan& plan);
+
+/// Those, and with axes the grid scores.
 MeasureScores score_measure(const std::vector<double>& measure, const ScoringPlan& plan);
 
 }  // namespace genbound
