@@ -17,6 +17,27 @@ Parameters training_settings(Parameters settings) {
   return settings;
 }
 
+/// How far a training has come with one list of steps.
+struct OnlineProgress {
+  std::vector<OnlineStep> steps;
+  /// Within the next step.
+  int epoch = 0;
+  bool diverged = false;
+};
+
+Json online_progress_json(const OnlineProgress& progress) {
+  return {{"steps", online_steps_json(progress.steps)},
+          {"epoch", progress.epoch},
+          {"diverged", progress.diverged}};
+}
+
+OnlineProgress online_progress_of(const Json& json) {
+  OnlineProgress progress{online_steps_of(json.at("steps"))};
+  json.at("epoch").get_to(progress.epoch);
+  json.at("diverged").get_to(progress.diverged);
+  return progress;
+}
+
 class OnlineTrainer {
  public:
   OnlineTrainer(const OnlineTraining& training, const Worker& worker, std::string checkpoint,
@@ -38,49 +59,47 @@ class OnlineTrainer {
     total_ = std::accumulate(sizes.begin(), sizes.end(), 0.0) * recipe.epochs;
   }
 
-  Json run() {
+  StepsByMicroBatch run() {
     learner_.set_weights(starting_weights(learner_.architecture(), training_.recipe));
-    const Json first = go_through("first", {training_.first},
-                                  {{"steps", Json::array()}, {"epoch", 0}, {"diverged", false}});
+    const OnlineProgress first = go_through("first", {training_.first}, {});
     const LearnerState after_first = learner_.state();
-    Json steps = Json::object();
+    StepsByMicroBatch steps;
     for (const int micro_batch : training_.micro_batches) {
-      const std::string name = std::to_string(micro_batch);
       learner_.set_state(after_first);
-      steps[name] = go_through(name, training_.sizes(micro_batch), first).at("steps");
+      steps[micro_batch] =
+          go_through(std::to_string(micro_batch), training_.sizes(micro_batch), first).steps;
     }
     return steps;
   }
 
  private:
   /// Takes the steps of these sizes that `state`, or else the checkpoint, has not yet taken.
-  Json go_through(const std::string& name, const std::vector<std::size_t>& sizes, Json state) {
-    const std::size_t given = state["steps"].size();
+  OnlineProgress go_through(const std::string& name, const std::vector<std::size_t>& sizes,
+                            OnlineProgress state) {
+    const std::size_t inherited = state.steps.size();
     const int epochs = training_.recipe.epochs;
     Checkpoint saved(checkpoint_.empty() ? "" : fmt::format("{}.{}", checkpoint_, name),
                      identity());
-    state = saved.restore(learner_).value_or(state);
-    for (std::size_t step = given; step < state["steps"].size(); ++step) {
+    if (const auto restored = saved.restore(learner_)) state = online_progress_of(*restored);
+    for (std::size_t step = inherited; step < state.steps.size(); ++step) {
       done_ += static_cast<double>(sizes.at(step)) * epochs;
     }
-    const auto finished = [&] {
-      return state["diverged"] == true || state["steps"].size() == sizes.size();
-    };
+    const auto finished = [&] { return state.diverged || state.steps.size() == sizes.size(); };
     while (!finished()) {
-      const std::size_t size = sizes[state["steps"].size()];
-      const int epoch = state["epoch"];
+      const std::size_t size = sizes[state.steps.size()];
+      const int epoch = state.epoch;
       progress_((done_ + static_cast<double>(size) * epoch) / total_);
       if (worker_.share_cores) worker_.share_cores();
       const std::vector<std::int32_t> seen(arrivals_.data(), arrivals_.data() + size);
-      state["diverged"] = !std::isfinite(learner_.train_epoch(seen, epoch).loss());
-      state["epoch"] = (epoch + 1) % epochs;
-      if (epoch + 1 == epochs && state["diverged"] == false) {
-        const Json step = scores(seen);
-        state["diverged"] = step.at("train_loss").is_null();
-        if (state["diverged"] == false) state["steps"].push_back(step);
+      state.diverged = !std::isfinite(learner_.train_epoch(seen, epoch).loss());
+      state.epoch = (epoch + 1) % epochs;
+      if (epoch + 1 == epochs && !state.diverged) {
+        const OnlineStep step = evaluate(seen);
+        state.diverged = !std::isfinite(step.train.loss);
+        if (!state.diverged) state.steps.push_back(step);
         done_ += static_cast<double>(size) * epochs;
       }
-      if (finished() || saved.is_due()) saved.save(learner_, state);
+      if (finished() || saved.is_due()) saved.save(learner_, online_progress_json(state));
     }
     return state;
   }
@@ -92,7 +111,7 @@ class OnlineTrainer {
                        training_.first, training_.test_images, worker_.images.set.fingerprint);
   }
 
-  Json scores(const std::vector<std::int32_t>& seen) {
+  OnlineStep evaluate(const std::vector<std::int32_t>& seen) {
     const std::vector<std::int32_t> tests = first_examples(training_.test_images);
     const Scores train = learner_.evaluate(Split::train, seen);
     learner_.set_labels(Split::test, worker_.images.set.test.labels);
@@ -101,13 +120,10 @@ class OnlineTrainer {
     learner_.set_labels(Split::test, noisy_test_labels_);
     const Scores noisy =
         training_.recipe.label_noise > 0 ? learner_.evaluate(Split::test, tests) : test;
-    return {{"images", seen.size()},
-            {"train_loss", json_number(train.loss())},
-            {"train_accuracy", json_number(train.accuracy())},
-            {"test_loss", json_number(test.loss())},
-            {"test_accuracy", json_number(test.accuracy())},
-            {"noisy_test_loss", json_number(noisy.loss())},
-            {"noisy_test_accuracy", json_number(noisy.accuracy())}};
+    return {.images = seen.size(),
+            .train = {train.loss(), train.accuracy()},
+            .test = {test.loss(), test.accuracy()},
+            .noisy_test = {noisy.loss(), noisy.accuracy()}};
   }
 
   const OnlineTraining& training_;
@@ -205,9 +221,35 @@ std::vector<std::size_t> step_sizes(const OnlineTraining& training) {
   return all;
 }
 
-Json run_online(const OnlineTraining& training, const Worker& worker,
-                const std::filesystem::path& checkpoint,
-                const std::function<void(double)>& progress) {
+Json online_steps_json(const std::vector<OnlineStep>& steps) {
+  Json json = Json::array();
+  for (const OnlineStep& step : steps) {
+    json.push_back({{"images", step.images},
+                    {"train_loss", json_number(step.train.loss)},
+                    {"train_accuracy", json_number(step.train.accuracy)},
+                    {"test_loss", json_number(step.test.loss)},
+                    {"test_accuracy", json_number(step.test.accuracy)},
+                    {"noisy_test_loss", json_number(step.noisy_test.loss)},
+                    {"noisy_test_accuracy", json_number(step.noisy_test.accuracy)}});
+  }
+  return json;
+}
+
+std::vector<OnlineStep> online_steps_of(const Json& json) {
+  std::vector<OnlineStep> steps;
+  for (const Json& step : json) {
+    const auto number = [&](const char* key) { return get_number(step, key); };
+    steps.push_back({.images = step.at("images"),
+                     .train = {number("train_loss"), number("train_accuracy")},
+                     .test = {number("test_loss"), number("test_accuracy")},
+                     .noisy_test = {number("noisy_test_loss"), number("noisy_test_accuracy")}});
+  }
+  return steps;
+}
+
+StepsByMicroBatch run_online(const OnlineTraining& training, const Worker& worker,
+                             const std::filesystem::path& checkpoint,
+                             const std::function<void(double)>& progress) {
   return OnlineTrainer(training, worker, checkpoint.string(), progress).run();
 }
 

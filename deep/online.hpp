@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "deep/training.hpp"
 
 /// Algorithm 1 of the online paper: train on a first part of the data, and again on all that has
@@ -33,12 +35,32 @@ OnlineTraining online_training_of(const Parameters& settings, std::size_t train_
 /// The images that each step trains on: the first part, once, and then those of each Δ.
 std::vector<std::size_t> step_sizes(const OnlineTraining& training);
 
-/// {Δ: [{images, train_loss, train_accuracy, test_loss, test_accuracy, noisy_test_loss,
-/// noisy_test_accuracy}]}, from the first part on. A list ends early if its training diverges. Like
+/// A model's mean loss and accuracy on some images.
+struct Performance {
+  double loss = undefined;
+  double accuracy = undefined;
+};
+
+/// The model after its training on the `images` that have arrived.
+struct OnlineStep {
+  std::size_t images;
+  Performance train;
+  Performance test;
+  /// Against test labels as noisy as the training set's.
+  Performance noisy_test;
+};
+
+/// As checkpoints and results store them. A number that is not finite is read back as NaN.
+Json online_steps_json(const std::vector<OnlineStep>& steps);
+std::vector<OnlineStep> online_steps_of(const Json& json);
+
+using StepsByMicroBatch = std::map<int, std::vector<OnlineStep>>;
+
+/// The steps from the first part on. A list ends early if its training diverges. Like
 /// `run_training`, it goes on from its checkpoints, whose names start with `checkpoint`.
 /// `progress` gets the fraction done.
-Json run_online(const OnlineTraining& training, const Worker& worker,
-                const std::filesystem::path& checkpoint,
-                const std::function<void(double)>& progress);
+StepsByMicroBatch run_online(const OnlineTraining& training, const Worker& worker,
+                             const std::filesystem::path& checkpoint,
+                             const std::function<void(double)>& progress);
 
 }  // namespace genbound::deep

@@ -78,6 +78,24 @@ std::string conflict(const Plan& plan, const Plan& earlier) {
   return "a different experiment, or one from other starting weights";
 }
 
+Json output_json(const JobOutput& output) {
+  if (const auto* history = std::get_if<History>(&output)) return history_json(*history);
+  Json json = Json::object();
+  for (const auto& [micro_batch, steps] : std::get<StepsByMicroBatch>(output)) {
+    json[std::to_string(micro_batch)] = online_steps_json(steps);
+  }
+  return json;
+}
+
+JobOutput output_from(const Json& json, const Job& job) {
+  if (std::holds_alternative<Training>(job.work)) return history_of(json);
+  StepsByMicroBatch steps;
+  for (const int micro_batch : job.outputs()) {
+    steps[micro_batch] = online_steps_of(json.at(std::to_string(micro_batch)));
+  }
+  return steps;
+}
+
 }  // namespace
 
 SweepFolder::SweepFolder(fs::path path) : path_(std::move(path)), parts_{path_} {
@@ -128,7 +146,7 @@ void SweepFolder::adopt(const Plan& plan) {
   write_versioned(path_ / plan_file, plan_json(plan));
 }
 
-Json SweepFolder::finished(const Job& job) const {
+Json SweepFolder::stored_record(const Job& job) const {
   // Its own file may have come since the folder was opened.
   std::vector<fs::path> files{path_ / "trainings" / (job.name() + ".json")};
   for (auto [at, end] = stored_.equal_range(job.key); at != end; ++at) files.push_back(at->second);
@@ -147,6 +165,22 @@ Json SweepFolder::finished(const Job& job) const {
   return nullptr;
 }
 
+bool SweepFolder::has_finished(const Job& job) const {
+  return !stored_record(job).is_null();
+}
+
+std::optional<FinishedJob> SweepFolder::finished(const Job& job) const {
+  const Json record = stored_record(job);
+  if (record.is_null()) return std::nullopt;
+  FinishedJob finished{};
+  record.at("device").get_to(finished.device);
+  record.at("precision").get_to(finished.precision);
+  record.at("started_seconds").get_to(finished.started_seconds);
+  record.at("finished_seconds").get_to(finished.finished_seconds);
+  finished.output = output_from(record.at("result"), job);
+  return finished;
+}
+
 std::string SweepFolder::failure(const Job& job) const {
   for (const fs::path& part : parts_) {
     const fs::path file = part / "trainings" / (job.key + ".failed");
@@ -159,10 +193,15 @@ fs::path SweepFolder::scratch(const Job& job) const {
   return path_ / "running" / job.name();
 }
 
-void SweepFolder::finish(const Job& job, Json record) const {
-  record["training"] = job.label;
-  record["outputs"] = job.outputs();
-  record["measures"] = job.measures();
+void SweepFolder::finish(const Job& job, const FinishedJob& finished) const {
+  const Json record{{"device", finished.device},
+                    {"precision", finished.precision},
+                    {"started_seconds", finished.started_seconds},
+                    {"finished_seconds", finished.finished_seconds},
+                    {"result", output_json(finished.output)},
+                    {"training", job.label},
+                    {"outputs", job.outputs()},
+                    {"measures", job.measures()}};
   write_versioned(path_ / "trainings" / (job.name() + ".json"), record);
   // The lock goes too: whoever takes it, or a new one, next finds the job finished.
   std::error_code gone;

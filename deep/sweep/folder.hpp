@@ -5,6 +5,16 @@
 
 namespace genbound::deep {
 
+/// What a file in `trainings/` holds.
+struct FinishedJob {
+  std::string device;
+  std::string precision;
+  /// Since 1970.
+  double started_seconds;
+  double finished_seconds;
+  JobOutput output;
+};
+
 /// A sweep's folder: `experiment.json` holds the plan, `trainings/` a file for each job that has
 /// ended, and `running/` the locks and checkpoints of those that have not. Files are named by what
 /// they hold, so folders can be copied into one another, or side by side into a new one.
@@ -21,18 +31,23 @@ class SweepFolder {
   /// Makes the folder this plan's. It may hold a part of the plan, and nothing else.
   void adopt(const Plan& plan);
 
-  /// A finished job that yields all that this one does, or null.
-  Json finished(const Job& job) const;
+  /// Whether a job has finished that yields all that this one does.
+  bool has_finished(const Job& job) const;
+  /// That job, if there is one. A damaged file throws Json::exception.
+  std::optional<FinishedJob> finished(const Job& job) const;
   /// Why the last attempt at a job with this key failed; empty if none did.
   std::string failure(const Job& job) const;
 
   /// The stem of the job's files in `running/`.
   std::filesystem::path scratch(const Job& job) const;
-  /// Stores `record`, and clears the job's checkpoints.
-  void finish(const Job& job, Json record) const;
+  /// Stores `finished`, and clears the job's checkpoints.
+  void finish(const Job& job, const FinishedJob& finished) const;
   void note_failure(const Job& job, const std::string& cause) const;
 
  private:
+  /// The content of that job's file, or null.
+  Json stored_record(const Job& job) const;
+
   std::filesystem::path path_;
   /// This folder, and the sweeps directly inside it.
   std::vector<std::filesystem::path> parts_;

@@ -139,14 +139,13 @@ std::vector<Job> jobs_of(const Plan& plan) {
   return ordered;
 }
 
-Json run_job(const Job& job, const Worker& worker, const std::filesystem::path& checkpoint,
-             const std::function<void(double)>& progress) {
+JobOutput run_job(const Job& job, const Worker& worker, const std::filesystem::path& checkpoint,
+                  const std::function<void(double)>& progress) {
   if (const auto* online = std::get_if<OnlineTraining>(&job.work)) {
     return run_online(*online, worker, checkpoint, progress);
   }
   const auto in_epochs = [&](int done) { progress(1.0 * done / job.recipe().epochs); };
-  return history_json(
-      run_training(std::get<Training>(job.work), worker, checkpoint, in_epochs).history);
+  return run_training(std::get<Training>(job.work), worker, checkpoint, in_epochs).history;
 }
 
 }  // namespace genbound::deep

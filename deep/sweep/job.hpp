@@ -36,8 +36,10 @@ Cost cost_of(const Job& job, const DataFacts& data);
 /// Throws InputError if a configuration does not fit its data set.
 std::vector<Job> jobs_of(const Plan& plan);
 
-/// The job's History, or its online steps. `progress` gets the fraction done.
-Json run_job(const Job& job, const Worker& worker, const std::filesystem::path& checkpoint,
-             const std::function<void(double)>& progress);
+using JobOutput = std::variant<History, StepsByMicroBatch>;
+
+/// `progress` gets the fraction done.
+JobOutput run_job(const Job& job, const Worker& worker, const std::filesystem::path& checkpoint,
+                  const std::function<void(double)>& progress);
 
 }  // namespace genbound::deep

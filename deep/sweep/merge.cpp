@@ -4,9 +4,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "deep/record.hpp"
 #include "deep/sweep/folder.hpp"
-#include "deep/sweep/summary.hpp"
+#include "deep/sweep/result_json.hpp"
 #include "io/files.hpp"
 #include "io/result_folder.hpp"
 
@@ -25,119 +24,105 @@ double covered_seconds(const std::set<std::pair<double, double>>& spans) {
 }
 
 /// Whether the folder has lost trainings since its result was written, as in a partial copy.
-bool would_lose_runs(const std::filesystem::path& folder, const Json& merged) {
-  const auto finished = [](const Json& of) {
-    return of.value("done", 0) + of.value("diverged", 0);
-  };
-  return std::filesystem::exists(folder / "result.json") &&
-         finished(read_result(folder)) > finished(merged);
+bool would_lose_runs(const std::filesystem::path& folder, const SweepResult& merged) {
+  if (!std::filesystem::exists(folder / "result.json")) return false;
+  const Json stored = read_result(folder);
+  return stored.value("done", std::size_t{0}) + stored.value("diverged", std::size_t{0}) >
+         merged.count(RunStatus::done) + merged.count(RunStatus::diverged);
+}
+
+/// With both `micro-batch` and `parts`, of which one was given.
+Parameters with_micro_batch_and_parts(Parameters settings, const OnlineTraining& training) {
+  const int micro_batch = *training.micro_batches.begin();
+  settings.set("micro-batch", static_cast<double>(micro_batch));
+  // What the parts leave over may fill more micro-batches, which are then not counted.
+  if (settings.count("parts") == 0) {
+    settings.set("parts", static_cast<double>(training.sizes(micro_batch).size() - 1));
+  }
+  return settings;
 }
 
 class Merger {
  public:
   Merger(const SweepFolder& folder, const Plan& plan) : folder_(folder), plan_(plan) {}
 
-  Json result() {
-    Json runs = Json::array();
-    std::map<std::string, std::size_t> counts{
-        {"done", 0}, {"diverged", 0}, {"failed", 0}, {"missing", 0}};
+  SweepResult result() {
+    SweepResult result;
     for (const Parameters& settings : plan_.design.configurations) {
-      runs.push_back(run_of(settings));
-      ++counts[runs.back().at("status")];
+      result.runs.push_back(run_of(settings));
     }
-    Json result = plan_.head;
-    result["run_id"] = plan_.id();
-    result["elapsed_seconds"] = covered_seconds(spans_);
-    result["trained_on"] = devices_;
-    for (const auto& [name, facts] : plan_.data) {
-      result["datasets"][name] = {{"train_images", facts.train},
-                                  {"test_images", facts.test},
-                                  {"fingerprint", fmt::format("{:016x}", facts.fingerprint)}};
+    result.trainings = keys_.size();
+    result.elapsed_seconds = covered_seconds(spans_);
+    result.trained_on = devices_;
+    result.warnings = warnings(result);
+    if (plan_.online) {
+      result.cells = online_cells(plan_, result.runs);
+    } else {
+      result.groups = summarise_groups(plan_, result.runs);
+      result.correlations = correlations_of(plan_.design, result.groups, result.runs);
     }
-    result["configurations"] = runs.size();
-    result["trainings"] = keys_.size();
-    for (const auto& [status, count] : counts) result[status] = count;
-    result["complete"] = counts["failed"] + counts["missing"] == 0;
-    result["warnings"] = warnings(counts);
-    result["settings"] = names_of(plan_.design.configurations.at(0));
-    result["varying"] = varying_settings(plan_.design);
-    result["runs"] = runs;
-    result.update(plan_.online ? online_cells(plan_, runs)
-                               : correlations_of(plan_, runs, baselines_));
     return result;
   }
 
  private:
-  Json run_of(const Parameters& settings) {
-    Json run = to_json(settings);
+  SweepRun run_of(const Parameters& settings) {
     const std::vector<Job> needs = needs_of(plan_, settings);
     const auto* online = std::get_if<OnlineTraining>(&needs[0].work);
-    if (online != nullptr) {
-      run["micro-batch"] = *online->micro_batches.begin();
-      // What the parts leave over may fill more micro-batches, which are then not counted.
-      if (settings.count("parts") == 0) run["parts"] = online->sizes(run["micro-batch"]).size() - 1;
-    }
-    std::vector<Json> found;
-    std::string failure;
+    SweepRun run{online != nullptr ? with_micro_batch_and_parts(settings, *online) : settings};
+    std::vector<JobOutput> outputs;
     for (const Job& need : needs) {
-      keys_.insert(need.key);
-      const Json record = folder_.finished(need);
-      if (record.is_null()) {
-        lacking_.insert(need.key);
-        if (failure.empty()) failure = folder_.failure(need);
-        continue;
+      if (std::optional<JobOutput> output = output_of(need)) {
+        outputs.push_back(std::move(*output));
+      } else if (run.failure.empty()) {
+        run.failure = folder_.failure(need);
       }
-      spans_.emplace(record.at("started_seconds"), record.at("finished_seconds"));
-      devices_.insert(fmt::format("{} in {}", record.at("device").get<std::string>(),
-                                  record.at("precision").get<std::string>()));
-      found.push_back(record.at("result"));
     }
-    if (found.size() < needs.size()) {
-      run["status"] = failure.empty() ? "missing" : "failed";
-      if (!failure.empty()) run["failure"] = failure;
-      if (first_failure_.empty()) first_failure_ = failure;
-    } else if (online != nullptr) {
-      run.update(online_record(found[0].at(run["micro-batch"].dump()), run["parts"]));
+    if (first_failure_.empty()) first_failure_ = run.failure;
+    if (outputs.size() < needs.size()) return run;
+
+    if (online != nullptr) {
+      const auto& steps = std::get<StepsByMicroBatch>(outputs[0]);
+      run.online =
+          online_run_of(steps.at(*online->micro_batches.begin()), run.settings.count("parts"));
     } else {
-      run.update(ref_record(settings, found));
+      std::vector<History> histories;
+      histories.reserve(outputs.size());
+      for (JobOutput& output : outputs) histories.push_back(std::get<History>(std::move(output)));
+      run.ref = ref_run_of(configuration_of(settings), histories);
     }
     return run;
   }
 
-  /// With each baseline as a field of its own.
-  Json ref_record(const Parameters& settings, const std::vector<Json>& found) {
-    std::vector<History> histories(found.size());
-    std::transform(found.begin(), found.end(), histories.begin(), history_of);
-    Json record = record_of(configuration_of(settings), histories);
-    const Json measures = record.at("measures");
-    record.erase("measures");
-    for (const auto& item : measures.items()) {
-      record[item.key()] = item.value();
-      if (!item.key().ends_with("_reason") &&
-          std::find(baselines_.begin(), baselines_.end(), item.key()) == baselines_.end()) {
-        baselines_.push_back(item.key());
-      }
+  /// Nothing if the job has not finished. It is counted either way.
+  std::optional<JobOutput> output_of(const Job& job) {
+    keys_.insert(job.key);
+    std::optional<FinishedJob> finished = folder_.finished(job);
+    if (!finished) {
+      lacking_.insert(job.key);
+      return std::nullopt;
     }
-    return record;
+    spans_.emplace(finished->started_seconds, finished->finished_seconds);
+    devices_.insert(fmt::format("{} in {}", finished->device, finished->precision));
+    return std::move(finished->output);
   }
 
-  std::vector<std::string> warnings(const std::map<std::string, std::size_t>& counts) const {
+  std::vector<std::string> warnings(const SweepResult& result) const {
     std::vector<std::string> all;
-    const std::string runs = counted(plan_.design.configurations.size(), "run");
-    if (counts.at("missing") > 0) {
+    const std::string runs = counted(result.runs.size(), "run");
+    if (const std::size_t missing = result.count(RunStatus::missing); missing > 0) {
       all.push_back(fmt::format(
           "missing: {} of {}, for want of {} of {}. Wait for the other shards or processes, copy "
           "their folders here, or run the sweep again",
-          counts.at("missing"), runs, lacking_.size(), counted(keys_.size(), "training")));
+          missing, runs, lacking_.size(), counted(keys_.size(), "training")));
     }
-    if (counts.at("failed") > 0) {
+    if (const std::size_t failed = result.count(RunStatus::failed); failed > 0) {
       all.push_back(
           fmt::format("failed: {} of {}, which the sweep tries again when it is next run. "
                       "The first cause: {}",
-                      counts.at("failed"), runs, first_failure_));
+                      failed, runs, first_failure_));
     }
-    if (counts.at("diverged") > 0) {
-      all.push_back(fmt::format("diverged: {} of {}", counts.at("diverged"), runs));
+    if (const std::size_t diverged = result.count(RunStatus::diverged); diverged > 0) {
+      all.push_back(fmt::format("diverged: {} of {}", diverged, runs));
     }
     return all;
   }
@@ -148,7 +133,6 @@ class Merger {
   std::set<std::string> lacking_;
   std::set<std::string> devices_;
   std::set<std::pair<double, double>> spans_;
-  std::vector<std::string> baselines_;
   std::string first_failure_;
 };
 
@@ -161,8 +145,10 @@ bool merge_sweep(const std::filesystem::path& path, const std::function<void()>&
   const SweepFolder folder(path);
   try {
     const Plan plan = folder.plan().value();
-    const Json result = Merger(folder, plan).result();
-    if (!would_lose_runs(path, result)) write_atomically(path / "result.json", json_text(result));
+    const SweepResult result = Merger(folder, plan).result();
+    if (!would_lose_runs(path, result)) {
+      write_atomically(path / "result.json", json_text(sweep_json(plan, result)));
+    }
   } catch (const Json::exception& error) {
     fail("{}: a file in trainings/ is damaged: {}", path.string(), error.what());
   }

@@ -107,6 +107,16 @@ Plan plan_from(const Json& json) {
   return plan;
 }
 
+std::vector<Parameters> paper_rows(const Plan& plan) {
+  std::vector<Parameters> rows;
+  for (Json row : plan.head.at("paper").at("rows")) {
+    // A figure of nan or inf was stored as null.
+    std::replace(row.begin(), row.end(), Json(), Json(undefined));
+    rows.push_back(settings_from(row));
+  }
+  return rows;
+}
+
 std::vector<std::string> varying_settings(const Design& design) {
   std::vector<std::string> names;
   for (const Setting& first : design.configurations.at(0)) {

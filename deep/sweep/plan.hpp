@@ -44,6 +44,9 @@ Plan plan_of(const Experiment& experiment, Json head);
 Json plan_json(const Plan& plan);
 Plan plan_from(const Json& json);
 
+/// The paper's figures, from the head.
+std::vector<Parameters> paper_rows(const Plan& plan);
+
 /// The settings that are not the same in all configurations.
 std::vector<std::string> varying_settings(const Design& design);
 /// The places of these configurations, gathered so that each list differs in the seed alone.

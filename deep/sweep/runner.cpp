@@ -17,7 +17,7 @@ class Runner {
       : folder_(folder), progress_(progress), tally_(tally) {}
 
   void add(const Job& job, const Devices& devices, const DataFacts& data) {
-    if (!folder_.finished(job).is_null()) {
+    if (folder_.has_finished(job)) {
       ++tally_.found_done;
       return;
     }
@@ -51,16 +51,17 @@ class Runner {
     const std::string stem = folder_.scratch(job).string();
     const FileLock lock(stem + ".lock", FileLock::IfTaken::give_up);
     if (!lock.held()) return count(tally_.taken);
-    if (!folder_.finished(job).is_null()) return count(tally_.found_done);
+    if (folder_.has_finished(job)) return count(tally_.found_done);
     recording_failure(job, [&] {
-      Json record{{"device", worker.device.facts().name},
-                  {"precision", name_of(job.recipe().precision_on(worker.device))},
-                  {"started_seconds", seconds_since_1970()}};
-      Json result = run_job(job, worker, stem + ".checkpoint",
-                            [&](double fraction) { advance(queued, fraction); });
-      record["finished_seconds"] = seconds_since_1970();
-      record["result"] = std::move(result);
-      folder_.finish(job, std::move(record));
+      const double started = seconds_since_1970();
+      JobOutput output = run_job(job, worker, stem + ".checkpoint",
+                                 [&](double fraction) { advance(queued, fraction); });
+      folder_.finish(job,
+                     {.device = worker.device.facts().name,
+                      .precision = std::string(name_of(job.recipe().precision_on(worker.device))),
+                      .started_seconds = started,
+                      .finished_seconds = seconds_since_1970(),
+                      .output = std::move(output)});
       count(tally_.trained);
     });
   }

@@ -86,6 +86,25 @@ deep::Experiment experiment_of(const std::string& text) {
   return deep::read_experiment(folder.write("e.toml", text));
 }
 
+/// Compares each measure of a result of `correlate` with its line in a sweep's, and counts them.
+int check_same_scores(const Json& sweep, const Json& correlated) {
+  int compared = 0;
+  for (const Json& line : sweep.at("correlations")) {
+    const std::string measure = line.at("measure");
+    if (line.at("subset") != "all" || line.at("target") != correlated.at("target") ||
+        !correlated.at("measures").contains(measure)) {
+      continue;
+    }
+    for (const auto& field : correlated["measures"][measure].items()) {
+      if (field.key() == "partial_n" || field.key().ends_with("_reason")) continue;
+      CAPTURE(measure, field.key());
+      CHECK(line.at(field.key()) == field.value());
+    }
+    ++compared;
+  }
+  return compared;
+}
+
 }  // namespace
 
 TEST_CASE("an experiment file's faults are placed", "[deep][sweep]") {
@@ -228,6 +247,47 @@ TEST_CASE("a sweep's correlations are those of its configurations' means", "[dee
   CHECK(accurate < 8);
   for (const Json& row : result["correlations"])
     CHECK(row["runs"] == (row["subset"] == "all" ? 8 : accurate));
+}
+
+TEST_CASE("correlate on a sweep's table gives the sweep's numbers", "[deep][sweep]") {
+  const SweepBench bench;
+  // Enough configurations for every interval; too few for the partial's; and too few for any.
+  const auto [rates, intervals] =
+      GENERATE(table<std::string, int>({{"0.003,0.01,0.03 --epochs 1,2,6", 4},
+                                        {"0.003,0.01 --epochs 2,6", 3},
+                                        {"0.01 --epochs 1,2,6", 0}}));
+  const Json sweep = json_of(
+      bench,
+      SweepBench::sweep("--out r --set seed=1 --label-noise 0 --measures all --lr " + rates));
+  for (int i = 0; const char* score : {"pearson", "spearman", "kendall", "partial"}) {
+    const Json& ends = sweep["correlations"][0].at(fmt::format("{}_interval", score));
+    CHECK(ends[0].is_number() == (i++ < intervals));
+  }
+  for (const char* target : {"test_accuracy", "accuracy_gap"}) {
+    const Json table = json_of(
+        bench, fmt::format("genbound correlate r/runs.csv --target {0} --control train_loss "
+                           "--measures ref,train_loss,ref_no_noise,l2_norm,steps_1 --out {0}",
+                           target));
+    CHECK(check_same_scores(sweep, table) == 5);
+  }
+}
+
+TEST_CASE("with several seeds, a sweep's numbers are correlate's on the means", "[deep][sweep]") {
+  const SweepBench bench;
+  const Json sweep = json_of(bench, SweepBench::sweep("--out r --lr 0.003,0.01"));
+  const Json& runs = sweep["runs"];
+  REQUIRE(runs.size() == 16);
+  bench.write("means.csv", lines_of("ref,train_loss,test_accuracy", 8, [&](int c) {
+                const auto mean = [&](const char* field) {
+                  return (get_number(runs[2 * c], field) + get_number(runs[2 * c + 1], field)) / 2;
+                };
+                return fmt::format("{},{},{}", mean("ref"), mean("train_loss"),
+                                   mean("test_accuracy"));
+              }));
+  const Json table =
+      json_of(bench, "genbound correlate means.csv --target test_accuracy --control train_loss");
+  CHECK(sweep["correlations"][0]["partial_interval"][0].is_number());
+  CHECK(check_same_scores(sweep, table) == 2);
 }
 
 TEST_CASE("a killed sweep goes on to the same table", "[deep][sweep]") {
