@@ -1,6 +1,7 @@
 #include "measure/logs/log_columns.hpp"
 
 #include <algorithm>
+#include <map>
 #include <regex>
 #include <set>
 
@@ -10,10 +11,13 @@
 namespace genbound::log_columns {
 namespace {
 
-std::string key_of(const std::string& name) {
+std::string without_run(const std::string& name) {
   const auto dash = name.rfind(" - ");
-  std::string key =
-      comparable_name(shorten(dash == std::string::npos ? name : name.substr(dash + 3), 200));
+  return shorten(dash == std::string::npos ? name : name.substr(dash + 3), 200);
+}
+
+std::string key_of(const std::string& name) {
+  std::string key = comparable_name(without_run(name));
   std::replace_if(
       key.begin(), key.end(), [](char c) { return c == '/' || c == '.'; }, '_');
   return key;
@@ -46,8 +50,20 @@ std::optional<std::size_t> value_column(const LogFile& log) {
   return first_of(log, {"value", "metric_value"});
 }
 
+/// The column that says what each `value` is: by its name, or else since it says `loss` somewhere.
 std::optional<std::size_t> tag_column(const LogFile& log) {
-  return first_of(log, {"tag", "metric", "metric_name", "key", "variable", "name"});
+  if (const auto tag = first_of(log, {"tag", "metric", "metric_name", "key", "variable", "name"}))
+    return tag;
+  const auto says_loss = [](const std::string& text) {
+    return lower_case(text).find("loss") != std::string::npos;
+  };
+  if (std::any_of(log.names.begin(), log.names.end(), says_loss)) return std::nullopt;
+  for (std::size_t r = 0; r < log.records; ++r) {
+    for (std::size_t c = 0; c < log.names.size(); ++c) {
+      if (says_loss(log.text(r, c)) && role_of(log.names[c]) != Role::run) return c;
+    }
+  }
+  return std::nullopt;
 }
 
 bool has_several_numbers(const LogFile& log, std::size_t column) {
@@ -57,10 +73,64 @@ bool has_several_numbers(const LogFile& log, std::size_t column) {
   return numbers > 1;
 }
 
+/// `lossVal` may be a loss's value too, and `cv` or `te` a part of it.
+bool may_be_held_out(const std::string& name) {
+  return matches(name, "(^|_)(te|tst|cv|vl)_?loss|loss_(te|tst|cv|vl)$|lossval$") &&
+         phase_of(name) != LogPhase::training;
+}
+
+/// The columns that say `train`, and are a loss by any name.
+std::vector<std::size_t> marked_losses(const LogFile& log) {
+  std::vector<std::size_t> columns;
+  for (std::size_t c = 0; c < log.names.size(); ++c) {
+    if (phase_of(log.names[c]) == LogPhase::training && has_several_numbers(log, c) &&
+        matches(log.names[c],
+                "(loss|(^|_|train)(b?ce|xent|nll|mse|cross_?entropy|cost|objective))$") &&
+        !matches(log.names[c], "best|time"))
+      columns.push_back(c);
+  }
+  return columns;
+}
+
 }  // namespace
 
 bool matches(const std::string& name, const char* pattern) {
-  return std::regex_search(key_of(name), std::regex(pattern));
+  // A wide log asks the same of thousands of names.
+  thread_local std::map<std::string, std::regex> compiled;
+  return std::regex_search(key_of(name), compiled.try_emplace(pattern, pattern).first->second);
+}
+
+Role role_of(const std::string& name) {
+  if (matches(name,
+              "^(i|it|idx|index|unnamed.*|date)?$|time|(^|_|mini)(step|iter|iteration|update|batch|"
+              "batche|epoch|ep)s?(_?(idx|index|id|no|nr|num|number))?$"))
+    return Role::counter;
+  if (matches(name,
+              "^(local_?|global_?)?(rank|worker|gpu|device|host|node|shard|task|dataset)"
+              "(_?(id|name|idx))?$"))
+    return Role::share;
+  if (matches(name,
+              "(seed|^(cv_?|k_?)?fold|^(run|trial|repeat|version|experiment|exp|config|model|"
+              "client))(_?(id|uuid|name|idx))?$"))
+    return Role::run;
+  if (flagged_phase(name) != LogPhase::unknown ||
+      matches(name,
+              "^(phase|split|partition|mode|stage|set|subset|loader|kind|type|tag|metric|key|name|"
+              "variable)(_?name)?$"))
+    return Role::phase;
+  return matches(name, "^(lr|learning_?rate|wd|weight_?decay|dropout|momentum)$") ? Role::setting
+                                                                                  : Role::unknown;
+}
+
+LogPhase phase_of(const std::string& name) {
+  return phase_in(without_run(name));
+}
+
+LogPhase flagged_phase(const std::string& name) {
+  const bool is_flag = matches(
+      name,
+      "^(is_?|in_)?(train(ing)?|val|validation|eval(uation)?|test(ing)?)(_?(mode|phase|set))?$");
+  return is_flag ? phase_of(name) : LogPhase::unknown;
 }
 
 std::optional<std::size_t> find(const LogFile& log, const std::string& name) {
@@ -85,18 +155,27 @@ std::size_t named(const LogFile& log, const std::string& name) {
 }
 
 std::vector<std::size_t> training_losses(const LogFile& log) {
-  constexpr const char* other =
-      "(^|_)(val|valid|validate|validation|validating|eval|evaluate|evaluation|test|testing|dev|"
-      "best|scaler?|weights?)(_|\\d|loss|set|$)|_(min|max)$";
+  constexpr const char* other = "(^|_)(best|scaler?|weights?)(_|\\d|loss|set|$)|_(min|max)$";
   std::vector<std::size_t> columns;
+  bool marks_training = false;
   for (std::size_t c = 0; c < log.names.size(); ++c) {
-    if (matches(log.names[c], "loss") && !matches(log.names[c], other)) columns.push_back(c);
+    const std::string& name = log.names[c];
+    const LogPhase phase = phase_of(name);
+    marks_training = marks_training || phase == LogPhase::training;
+    const bool held_out = phase == LogPhase::held_out || phase == LogPhase::both;
+    if (matches(name, "loss") && !matches(name, other) &&
+        (!held_out || matches(name, "^(train)?lossval$")))
+      columns.push_back(c);
   }
+  if (marks_training || columns.size() > 1)
+    std::erase_if(columns, [&](std::size_t c) { return may_be_held_out(log.names[c]); });
   return columns;
 }
 
-std::size_t training_loss(const LogFile& log) {
+std::size_t training_loss(const LogFile& log, std::vector<std::string>& notes) {
+  const std::vector<std::size_t> marked = marked_losses(log);
   std::vector<std::size_t> columns = training_losses(log);
+  if (columns.empty()) columns = marked;
   // A single value is a summary, such as the mean that Hugging Face logs as train_loss at the end.
   prefer(columns, [&](std::size_t c) { return has_several_numbers(log, c); });
   for (const char* pattern :
@@ -108,7 +187,16 @@ std::size_t training_loss(const LogFile& log) {
     fail("{}: several columns could be the training loss; choose one with --column: {}", log.source,
          join(names_at(log, columns), ", "));
   }
-  if (!columns.empty()) return columns[0];
+  if (!columns.empty()) {
+    const std::string& name = log.names[columns[0]];
+    if (may_be_held_out(name) || (phase_of(name) != LogPhase::training && !marked.empty())) {
+      notes.push_back(
+          fmt::format("'{}' is taken for the training loss{}; --column settles it", name,
+                      marked.empty() ? ", but may be a validation's"
+                                     : ", rather than " + join(names_at(log, marked), " or ")));
+    }
+    return columns[0];
+  }
   // TensorBoard and MLflow export a file for each metric, and do not name it inside.
   if (const auto value = value_column(log); value && !tag_column(log)) return *value;
   fail("{}: no column looks like a training loss; name one with --column: {}", log.source,
@@ -133,8 +221,8 @@ std::string shared_step(const std::vector<LogFile>& logs) {
 
 LogFile with_column_per_metric(const LogFile& log) {
   const auto value = value_column(log);
-  const auto tag = tag_column(log);
-  if (!value || !tag) return log;
+  const auto tag = value ? tag_column(log) : std::nullopt;
+  if (!tag) return log;
   std::set<std::string> distinct;
   for (std::size_t r = 0; r < log.records; ++r) distinct.insert(log.text(r, *tag));
   distinct.erase("");

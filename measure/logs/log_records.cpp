@@ -1,10 +1,7 @@
 #include "measure/logs/log_records.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <map>
-#include <regex>
-#include <set>
+#include <cmath>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -13,150 +10,143 @@
 namespace genbound {
 namespace {
 
-constexpr const char* run_names =
-    "^(run|seed|fold|trial|repeat|version|experiment|model|rank|worker|client)(_?(id|uuid|name|idx)"
-    ")?$";
-constexpr const char* phase_names =
-    "^(phase|split|mode|stage|set|subset|dataset|loader|kind|type|tag|metric|key|name|variable)$";
-/// These move on inside one series.
-constexpr const char* counter_names =
-    "^(i|it|idx|index|unnamed.*|date)?$|time|"
-    "(^|_|mini)(step|iter|iteration|update|batch|batche|epoch)s?(_?(idx|index|id|num))?$";
-
-/// The values that each column may have.
-std::map<std::size_t, std::set<std::string>> wanted_values(
-    const LogFile& log, const std::vector<std::string>& conditions) {
-  std::map<std::size_t, std::set<std::string>> wanted;
-  for (const std::string& condition : conditions) {
-    const auto sign = condition.find('=');
-    if (sign == std::string::npos) fail("--where is '{}', but must be COLUMN=VALUE", condition);
-    wanted[log_columns::named(log, condition.substr(0, sign))].emplace(
-        trim(std::string_view(condition).substr(sign + 1)));
-  }
-  return wanted;
+/// One spelling for 1 and 1.0, and for True and true. A double would merge long identifiers.
+std::string plain_value(const std::string& cell) {
+  const auto number = parse_cell(cell, DecimalMark::point);
+  if (number && std::abs(*number) < 0x1p53) return fmt::format("{}", *number);
+  return truth_of(cell) ? lower_case(cell) : cell;
 }
 
-/// The records that have one value in a column.
-struct Group {
-  double first_time;
-  double last_time;
-  bool rises = true;
-};
-
-struct Grouping {
-  std::map<std::string, Group> groups;
-  /// How often the value differs from the last record's.
-  std::size_t switches = 0;
-};
-
-Grouping group_by(const LogFile& log, std::size_t column, const LossRecords& records) {
-  Grouping result;
-  const Group* previous = nullptr;
+/// What a column says of each record, by its words or as a flag such as `is_train`. Empty for a
+/// column of measurements.
+std::vector<LogPhase> phases_by(const LogFile& log, std::size_t column,
+                                const LossRecords& records) {
+  const LogPhase flagged = log_columns::flagged_phase(log.names[column]);
+  std::vector<LogPhase> phases;
   for (const LossRecord& record : records) {
-    const auto [entry, is_new] =
-        result.groups.try_emplace(log.text(record.index, column), Group{record.time, record.time});
-    Group& group = entry->second;
-    group.rises = is_new || (group.rises && record.time > group.last_time);
-    group.last_time = record.time;
-    result.switches += previous != nullptr && previous != &group ? 1 : 0;
-    previous = &group;
+    const std::string cell = log.text(record.index, column);
+    const auto truth = flagged == LogPhase::unknown ? std::nullopt : truth_of(cell);
+    if (!truth && !is_missing(cell) && parse_cell(cell, DecimalMark::point)) return {};
+    const LogPhase if_false =
+        flagged == LogPhase::training ? LogPhase::held_out : LogPhase::unknown;
+    phases.push_back(truth ? (*truth ? flagged : if_false) : phase_in(cell));
   }
-  return result;
+  return phases;
 }
 
-std::string listed(const Grouping& grouping) {
-  std::vector<std::string> values;
-  for (const auto& [value, group] : grouping.groups) {
-    values.push_back(values.size() < 6 ? fmt::format("'{}'", shorten(value, 40)) : "…");
-    if (values.size() > 6) break;
+/// Whether the loss is the training's by its name, or by a validation loss in the same record. A
+/// word such as `eval` there only says what else happened at that step.
+bool holds_training_loss(const LogFile& log, std::size_t loss_column, std::size_t record) {
+  if (log_columns::phase_of(log.names[loss_column]) == LogPhase::training) return true;
+  for (std::size_t c = 0; c < log.names.size(); ++c) {
+    if (c != loss_column && !is_missing(log.text(record, c)) &&
+        log_columns::phase_of(log.names[c]) == LogPhase::held_out &&
+        log_columns::matches(log.names[c], "loss"))
+      return true;
   }
-  return join(values, ", ");
-}
-
-/// For a column whose name says nothing: whether several of its values each run from the first
-/// step on. A measured number may repeat too, so each number must also pass each step only once.
-bool run_side_by_side(const Grouping& grouping, double first_time) {
-  std::size_t from_the_start = 0;
-  for (const auto& [value, group] : grouping.groups) {
-    if (!group.rises && parse_cell(value, DecimalMark::point)) return false;
-    from_the_start += group.first_time == first_time && group.last_time > first_time ? 1 : 0;
-  }
-  return from_the_start > 1;
+  return false;
 }
 
 }  // namespace
 
-void keep_matching(const LogFile& log, const std::vector<std::string>& conditions,
-                   LossRecords& records) {
-  for (const auto& wanted : wanted_values(log, conditions)) {
+std::optional<bool> truth_of(const std::string& cell) {
+  const std::string word = lower_case(cell);
+  if (word == "true" || word == "yes" || word == "1" || word == "1.0") return true;
+  if (word == "false" || word == "no" || word == "0" || word == "0.0") return false;
+  return std::nullopt;
+}
+
+std::string values_listed(const LogFile& log, std::size_t column, const LossRecords& records) {
+  constexpr std::size_t most = 6;
+  std::set<std::string> values;
+  for (const LossRecord& record : records) {
+    const std::string value = fmt::format("'{}'", shorten(log.text(record.index, column), 40));
+    values.insert(values.size() < most || values.contains(value) ? value : "…");
+  }
+  return join({values.begin(), values.end()}, ", ");
+}
+
+Conditions::Conditions(LogFile log, const std::vector<std::string>& conditions)
+    : log_(std::move(log)) {
+  for (const std::string& condition : conditions) {
+    const auto sign = condition.find('=');
+    if (sign == std::string::npos) fail("--where is '{}', but must be COLUMN=VALUE", condition);
+    wanted_[log_columns::named(log_, condition.substr(0, sign))].insert(
+        plain_value(std::string(trim(std::string_view(condition).substr(sign + 1)))));
+  }
+}
+
+bool Conditions::met_at(std::size_t record, std::size_t column) const {
+  return wanted_.at(column).contains(plain_value(log_.text(record, column)));
+}
+
+bool Conditions::met_by(std::size_t record) const {
+  return std::all_of(wanted_.begin(), wanted_.end(),
+                     [&](const auto& wanted) { return met_at(record, wanted.first); });
+}
+
+void Conditions::keep_matching(LossRecords& records) const {
+  for (const auto& wanted : wanted_) {
     const std::size_t column = wanted.first;
-    const std::string present = listed(group_by(log, column, records));
-    std::erase_if(records, [&](const LossRecord& record) {
-      return !wanted.second.contains(log.text(record.index, column));
-    });
+    const std::string present = values_listed(log_, column, records);
+    std::erase_if(records, [&](const LossRecord& record) { return !met_at(record.index, column); });
     if (records.empty()) {
-      fail("{}: no record with a loss meets --where; its '{}' is {}", log.source, log.names[column],
-           present);
+      fail("{}: no record with a loss meets --where; its '{}' is {}", log_.source,
+           log_.names[column], present);
     }
   }
 }
 
-void keep_training_phase(const LogFile& log, LossRecords& records,
+void keep_training_phase(const LogFile& log, std::size_t loss_column, LossRecords& records,
                          std::vector<std::string>& notes) {
-  const std::regex training("(train|training|tr|trn|fit)(_?loss|_?set)?");
-  const std::regex testing(
-      "(val|valid|validate|validation|eval|evaluation|test|testing|dev|holdout)(_?loss|_?set)?");
-  for (std::size_t c = 0; c < log.names.size(); ++c) {
-    const std::string first = log.text(records[0].index, c);
-    if (first.empty() || std::isalpha(static_cast<unsigned char>(first[0])) == 0) continue;
-    bool has_training = false;
-    std::set<std::string> dropped;
-    const Grouping grouping = group_by(log, c, records);
-    for (const auto& [value, group] : grouping.groups) {
-      const std::string word = comparable_name(value);
-      has_training = has_training || std::regex_match(word, training);
-      if (std::regex_match(word, testing)) dropped.insert(value);
-    }
-    if (dropped.size() == grouping.groups.size() &&
-        log_columns::matches(log.names[c], phase_names)) {
-      notes.push_back(fmt::format("its '{}' is always {}, but REF needs the training loss",
-                                  log.names[c], listed(grouping)));
-    }
-    if (!has_training || dropped.empty()) continue;
-    const std::size_t count = std::erase_if(records, [&](const LossRecord& record) {
-      return dropped.contains(log.text(record.index, c));
-    });
-    notes.push_back(fmt::format("left out {} whose '{}' is '{}'", counted(count, "record"),
-                                log.names[c], join({dropped.begin(), dropped.end()}, "' or '")));
-  }
-}
-
-void require_one_series(const LogFile& log, const std::vector<std::string>& conditions,
-                        const LossRecords& records) {
-  const auto stalls = [](const LossRecord& a, const LossRecord& b) { return b.time <= a.time; };
-  const bool rises = std::adjacent_find(records.begin(), records.end(), stalls) == records.end();
-  const auto chosen = wanted_values(log, conditions);
   for (std::size_t c = 0; c < log.names.size(); ++c) {
     const std::string& name = log.names[c];
-    const bool of_runs = log_columns::matches(name, run_names);
-    const bool of_phases = log_columns::matches(name, phase_names);
-    if (rises ? chosen.contains(c) || !(of_runs || of_phases)
-              : log_columns::matches(name, counter_names))
+    const std::vector<LogPhase> phases = phases_by(log, c, records);
+    const bool has_training = std::count(phases.begin(), phases.end(), LogPhase::training) > 0;
+    LossRecords kept;
+    LossRecords held_out;
+    for (std::size_t i = 0; i < phases.size(); ++i)
+      (phases[i] == LogPhase::held_out ? held_out : kept).push_back(records[i]);
+    if (held_out.empty() && !has_training) continue;
+    const log_columns::Role role = log_columns::role_of(name);
+    if (kept.empty()) {
+      if (role != log_columns::Role::phase && !log_columns::matches(name, "dataset")) continue;
+      notes.push_back(fmt::format("its '{}' is always {}, but REF needs the training loss", name,
+                                  values_listed(log, c, records)));
       continue;
-    const Grouping grouping = group_by(log, c, records);
-    const std::size_t values = grouping.groups.size();
-    const bool repeats = 2 * values <= records.size();
-    // With rising steps, stages that follow each other are one training; those that alternate are
-    // not.
-    const bool several =
-        rises ? repeats && (of_runs || grouping.switches >= values)
-              : of_runs || of_phases || (repeats && run_side_by_side(grouping, records[0].time));
-    if (values < 2 || !several) continue;
-    fail(
-        "{}: the column '{}' shows that it mixes several runs, phases or metrics ({}); choose one, "
-        "as with {}",
-        log.source, name, listed(grouping),
-        shell_command({"--where", name + '=' + log.text(records[0].index, c)}));
+    }
+    // With no word for training, `test` may be a run's name, and `valid` most records' status.
+    if (!has_training && (role == log_columns::Role::run ||
+                          (role != log_columns::Role::phase && held_out.size() > kept.size()) ||
+                          holds_training_loss(log, loss_column, held_out.back().index)))
+      continue;
+    if (!held_out.empty()) {
+      notes.push_back(fmt::format("left out {} whose '{}' is {}",
+                                  counted(held_out.size(), "record"), name,
+                                  values_listed(log, c, held_out)));
+    }
+    records = std::move(kept);
+    const std::string last = log.text(records.back().index, c);
+    if (has_training && role == log_columns::Role::phase && !is_missing(last) && !truth_of(last) &&
+        phase_in(last) != LogPhase::training) {
+      notes.push_back(
+          fmt::format("its last record's '{}' is '{}'; if that is no training, choose with --where",
+                      name, shorten(last, 40)));
+    }
+  }
+}
+
+void drop_summary(const LogFile& log, LossRecords& records, std::vector<std::string>& notes) {
+  const std::set<std::string> words{"mean", "average", "avg", "total", "sum"};
+  for (std::size_t c = 0; c < log.names.size() && records.size() > 1; ++c) {
+    const std::string last = log.text(records.back().index, c);
+    const auto says_it = [&](const LossRecord& r) { return log.text(r.index, c) == last; };
+    if (!words.contains(lower_case(last)) ||
+        std::any_of(records.begin(), records.end() - 1, says_it))
+      continue;
+    notes.push_back(
+        fmt::format("left out the last record, whose '{}' is '{}'", log.names[c], last));
+    return records.pop_back();
   }
 }
 

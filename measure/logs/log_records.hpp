@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "io/logs/log_file.hpp"
 
 /// Which records of a log belong to one training. Those of different phases, metrics or runs must
@@ -19,16 +22,34 @@ struct LossRecord {
 };
 using LossRecords = std::vector<LossRecord>;
 
-/// Keeps the records that meet the conditions, each COLUMN=VALUE. Of several on one column, any
-/// will do.
-void keep_matching(const LogFile& log, const std::vector<std::string>& conditions,
-                   LossRecords& records);
+/// What a cell such as True, no or 1 says.
+std::optional<bool> truth_of(const std::string& cell);
 
-/// Where a column says `train` in some records and `val` or `test` in others, drops the latter.
-void keep_training_phase(const LogFile& log, LossRecords& records, std::vector<std::string>& notes);
+/// The first few values of a column in these records, for a message.
+std::string values_listed(const LogFile& log, std::size_t column, const LossRecords& records);
 
-/// An InputError if some column shows that the records are of several series.
-void require_one_series(const LogFile& log, const std::vector<std::string>& conditions,
-                        const LossRecords& records);
+/// The user's choice of records, each COLUMN=VALUE. Of several on one column, any will do.
+class Conditions {
+ public:
+  Conditions(LogFile log, const std::vector<std::string>& conditions);
+
+  [[nodiscard]] bool names(std::size_t column) const { return wanted_.contains(column); }
+  [[nodiscard]] bool met_by(std::size_t record) const;
+  /// It is an error if none is left.
+  void keep_matching(LossRecords& records) const;
+
+ private:
+  [[nodiscard]] bool met_at(std::size_t record, std::size_t column) const;
+
+  LogFile log_;
+  std::map<std::size_t, std::set<std::string>> wanted_;
+};
+
+/// Drops the records that a cell marks as a validation's or a test's.
+void keep_training_phase(const LogFile& log, std::size_t loss_column, LossRecords& records,
+                         std::vector<std::string>& notes);
+
+/// Drops a last record that alone says `mean` or `total`.
+void drop_summary(const LogFile& log, LossRecords& records, std::vector<std::string>& notes);
 
 }  // namespace genbound

@@ -9,13 +9,14 @@
 namespace genbound {
 namespace {
 
+bool ends_sooner(const LoggedCurve& a, const LoggedCurve& b) {
+  return a.curve.steps.back() < b.curve.steps.back();
+}
+
 /// The last step at which every log has a value. If they log at different steps, so that none of
 /// the later half is shared, it is the step at which the shortest ends.
 double shared_step(const std::vector<LoggedCurve>& curves) {
-  const auto by_end = [](const auto& a, const auto& b) {
-    return a.curve.steps.back() < b.curve.steps.back();
-  };
-  const LoggedCurve& shortest = *std::min_element(curves.begin(), curves.end(), by_end);
+  const LoggedCurve& shortest = *std::min_element(curves.begin(), curves.end(), ends_sooner);
   const std::vector<double>& steps = shortest.curve.steps;
   for (const LoggedCurve& log : curves) {
     if (log.curve.steps[0] <= steps.back()) continue;
@@ -68,23 +69,47 @@ LogReading read_at(const LoggedCurve& log, double step, const LogOptions& option
   return reading;
 }
 
+/// Comparing just before a run blew up would hide that it did.
+void require_no_divergence(const std::vector<LoggedCurve>& curves) {
+  // One last record without a loss may be a closing evaluation's.
+  const auto stops = [](const LoggedCurve& log) { return log.blank_end > 1; };
+  double reached = infinity;
+  for (const LoggedCurve& log : curves) {
+    if (!log.diverged_at && !stops(log)) reached = std::min(reached, log.curve.steps.back());
+  }
+  for (const LoggedCurve& log : curves) {
+    if (stops(log) && log.curve.steps.back() < reached && reached < infinity) {
+      fail(
+          "{}: '{}' is blank or NaN after step {}, though its records go on, and so does another "
+          "log's loss: that run diverged. If it did not, remove those records",
+          log.source, log.column, brief(log.curve.steps.back()));
+    }
+    if (!log.diverged_at || *log.diverged_at > reached) continue;
+    if (!log.divergence_sign.empty())
+      fail("{}: '{}' {}: that run diverged", log.source, log.column, log.divergence_sign);
+    fail("{}: '{}' is not finite from step {} on: that run diverged", log.source, log.column,
+         brief(*log.diverged_at));
+  }
+}
+
+/// The shortest log decides where all are read, so it is named if that leaves out much of another.
+void note_early_end(const std::vector<LoggedCurve>& curves, LogRef& result) {
+  const auto [shortest, longest] = std::minmax_element(curves.begin(), curves.end(), ends_sooner);
+  const std::vector<double>& steps = longest->curve.steps;
+  const double end = shortest->curve.steps.back();
+  if (steps.back() - end <= 0.1 * (steps.back() - steps.front())) return;
+  result.readings[static_cast<std::size_t>(shortest - curves.begin())].notes.push_back(fmt::format(
+      "its loss ends at step {}, while that of {} goes on to {}; what follows is not used",
+      brief(end), longest->source, brief(steps.back())));
+}
+
 }  // namespace
 
 LogRef ref_from_logs(const std::vector<LoggedCurve>& curves, const LogOptions& options) {
   LogRef result{.step = shared_step(curves)};
-  // Comparing just before a run blew up would hide that it did.
-  double reached = infinity;
-  for (const LoggedCurve& log : curves) {
-    if (!log.diverged_at) reached = std::min(reached, log.curve.steps.back());
-  }
+  require_no_divergence(curves);
   std::vector<LossChange> losses;
   for (const LoggedCurve& log : curves) {
-    if (log.diverged_at && *log.diverged_at <= reached) {
-      if (!log.divergence_sign.empty())
-        fail("{}: '{}' {}: that run diverged", log.source, log.column, log.divergence_sign);
-      fail("{}: '{}' is not finite from step {} on: that run diverged", log.source, log.column,
-           brief(*log.diverged_at));
-    }
     losses.push_back(result.readings.emplace_back(read_at(log, result.step, options)).losses);
     if (!std::isnan(losses.back().initial) || !result.no_initial_loss.empty()) continue;
     const std::string reason =
@@ -92,6 +117,7 @@ LogRef ref_from_logs(const std::vector<LoggedCurve>& curves, const LogOptions& o
     result.no_initial_loss = fmt::format("{} does not hold the loss before training{}{}",
                                          log.source, reason.empty() ? "" : ": ", reason);
   }
+  note_early_end(curves, result);
   result.ref = ref_complexity(losses[0], std::span(losses).subspan(1));
   return result;
 }

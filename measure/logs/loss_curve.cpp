@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "measure/logs/log_columns.hpp"
+#include "measure/logs/log_divergence.hpp"
 #include "measure/logs/log_records.hpp"
+#include "measure/logs/log_series.hpp"
 #include "measure/logs/log_start.hpp"
-#include "measure/logs/log_zeros.hpp"
 #include "theory/interval.hpp"
 
 namespace genbound {
@@ -27,7 +29,7 @@ struct Draft {
 
 /// Each record's epoch, written 3 or 3/10. The column only gives evidence, so no text is an error.
 void add_epochs(Draft& draft) {
-  for (const char* name : {"epoch", "epochs", "train/epoch"}) {
+  for (const char* name : {"epoch", "epochs", "train/epoch", "ep", "epoch_idx", "current_epoch"}) {
     const auto column = log_columns::find(draft.log, name);
     if (!column || draft.log.names[*column] == draft.result.step_column) continue;
     draft.epoch_column = draft.log.names[*column];
@@ -42,18 +44,20 @@ void add_epochs(Draft& draft) {
 
 Draft draft_of(const LogFile& log, const std::string& column_name, const std::string& step_name,
                const std::vector<std::string>& conditions) {
-  const std::size_t column =
-      column_name.empty() ? log_columns::training_loss(log) : log_columns::named(log, column_name);
-  Draft draft{.log = log,
-              .result = {.source = log.source, .column = log.names[column], .notes = log.notes}};
+  Draft draft{.log = log, .result = {.source = log.source, .notes = log.notes}};
+  const std::size_t column = column_name.empty()
+                                 ? log_columns::training_loss(log, draft.result.notes)
+                                 : log_columns::named(log, column_name);
+  draft.result.column = log.names[column];
   const Values losses = log.values(column);
   for (std::size_t r = 0; r < losses.size(); ++r) {
     if (losses[r]) draft.records.push_back({r, *losses[r], static_cast<double>(r + 1), undefined});
   }
   if (draft.records.empty()) fail("{}: '{}' has no finite value", log.source, log.names[column]);
   const std::size_t all = draft.records.size();
-  keep_matching(log, conditions, draft.records);
-  keep_training_phase(log, draft.records, draft.result.notes);
+  Conditions(log, conditions).keep_matching(draft.records);
+  keep_training_phase(log, column, draft.records, draft.result.notes);
+  drop_summary(log, draft.records, draft.result.notes);
   if (step_name.empty()) {
     for (std::size_t i = 0; draft.records.size() < all && i < draft.records.size(); ++i)
       draft.records[i].step = static_cast<double>(i + 1);
@@ -123,6 +127,27 @@ void count_in_epochs(std::vector<Draft>& drafts) {
       }
       record.time = record.epoch + record.step / steps_in_epoch;
     }
+  }
+}
+
+/// MLflow and TensorBoard log step 0 wherever none is given.
+bool has_no_real_steps(const Draft& draft) {
+  const auto at_zero = [](const LossRecord& record) { return record.step == 0; };
+  return draft.records.size() > 1 && !log_columns::matches(draft.result.step_column, "epoch") &&
+         std::all_of(draft.records.begin(), draft.records.end(), at_zero);
+}
+
+void count_in_records(std::vector<Draft>& drafts) {
+  for (Draft& draft : drafts) {
+    if (draft.records.back().step != 0) {
+      fail("{} counts steps, but another log has step 0 in every record; give each its steps",
+           draft.log.source);
+    }
+    draft.result.notes.push_back(
+        fmt::format("its '{}' is always 0, so its records are counted in their order",
+                    std::exchange(draft.result.step_column, "")));
+    double count = 0;
+    for (LossRecord& record : draft.records) record.time = record.step = ++count;
   }
 }
 
@@ -203,18 +228,23 @@ void add_records(Draft& draft) {
   }
 }
 
-/// Lightning logs the one minibatch at steps n − 1, 2n − 1, …, where n is 50 by default. A mean
-/// over each epoch has such steps too, but exactly one to an epoch.
+/// Lightning logs the one minibatch at steps n − 1, 2n − 1, …, where n is 50 by default; a resumed
+/// log has only the later ones. A mean over each epoch has such steps too, but one to an epoch.
 bool logs_single_batches(const Draft& draft) {
   if (log_columns::matches(draft.result.column, "epoch")) return false;
   if (log_columns::matches(draft.result.column, "_step$|batch")) return true;
   const LossRecords& records = draft.records;
-  const double stride = records[0].step + 1;
-  bool once_an_epoch = true;
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    if (records[i].step + 1 != stride * static_cast<double>(i + 1)) return false;
-    once_an_epoch = once_an_epoch && records[i].epoch == static_cast<double>(i);
+  std::int64_t stride = 0;
+  for (const LossRecord& record : records) {
+    if (record.step != std::floor(record.step) || std::abs(record.step) > 0x1p53) return false;
+    stride = std::gcd(stride, static_cast<std::int64_t>(record.step) + 1);
   }
+  const bool every_step =
+      records[0].step == 0 && records.back().step + 1 == static_cast<double>(records.size());
+  if (stride < 2 && !every_step) return false;
+  const bool once_an_epoch = std::all_of(records.begin(), records.end(), [&](const LossRecord& r) {
+    return r.step - records[0].step == (r.epoch - records[0].epoch) * static_cast<double>(stride);
+  });
   return stride == 50 || (!std::isnan(records[0].epoch) && !once_an_epoch);
 }
 
@@ -244,16 +274,21 @@ std::vector<LoggedCurve> loss_curves(const std::vector<LogFile>& logs, const std
     for (LossRecord& record : draft.records) record.time = record.step;
   }
   const bool in_epochs = std::any_of(drafts.begin(), drafts.end(), steps_restart_each_epoch);
-  if (in_epochs) count_in_epochs(drafts);
+  if (in_epochs) {
+    count_in_epochs(drafts);
+  } else if (std::any_of(drafts.begin(), drafts.end(), has_no_real_steps)) {
+    count_in_records(drafts);
+  }
   std::vector<LoggedCurve> curves;
   std::vector<LogStart> starts;
   for (Draft& draft : drafts) {
-    require_one_series(draft.log, conditions, draft.records);
+    require_one_series(draft.log, conditions, draft.records, draft.result);
     const bool afresh = keep_last_run(draft);
     unmask_zeros(draft.log, draft.records, draft.result);
     add_records(draft);
     check_curve(draft.result);
     std::erase_if(draft.records, [](const LossRecord& r) { return !std::isfinite(r.loss); });
+    count_blank_end(draft.log, Conditions(draft.log, conditions), draft.records, draft.result);
     draft.result.single_batches = logs_single_batches(draft);
     starts.push_back(afresh ? judge_start(draft.log, draft.records, draft.result)
                             : LogStart::trained);

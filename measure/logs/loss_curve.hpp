@@ -23,6 +23,8 @@ struct LoggedCurve {
   std::string divergence_sign;
   /// Whether each value is the loss of one minibatch.
   bool single_batches = false;
+  /// How many records at the end lack a loss, beyond the log's usual gaps.
+  std::size_t blank_end = 0;
 };
 
 /// Finds each log's training loss, or the column that the user names, and a way of counting steps
