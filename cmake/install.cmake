@@ -26,6 +26,7 @@ endif()
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME libraries)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/genbound)
 get_property(libraries GLOBAL PROPERTY GENBOUND_LIBRARIES)
+list(REMOVE_ITEM libraries genbound_commands) # only the front ends in this tree link it
 install(TARGETS ${libraries} EXPORT genbound-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/genbound TYPE INCLUDE)
 install(EXPORT genbound-targets NAMESPACE genbound:: DESTINATION ${package})

@@ -26,10 +26,21 @@ const std::string stored_training =
     "genbound deep train --dataset fashion-mnist --data images --model mlp:2 --lr 0.01 --augment "
     "off --precision fp32 --noise-repeats 0 --device cpu --epochs 300 --out unfinished";
 
+/// Release 1.0 gave a sweep intervals from three points, and its own words for a missing score.
+bool is_rescored(const Table& table, const std::string& column) {
+  return table.source().ends_with("correlations.csv") &&
+         (column.ends_with("_low") || column.ends_with("_high") ||
+          column.ends_with("_undefined_resamples") || column.ends_with("_reason"));
+}
+
 /// A table may gain columns, and a number's last digits depend on the compiler.
 void check_has_all_of(const Table& now, const Table& then) {
   REQUIRE(now.rows() == then.rows());
   for (std::size_t column = 0; column < then.names().size(); ++column) {
+    if (is_rescored(then, then.names()[column])) {
+      CHECK(now.find(then.names()[column]).has_value());
+      continue;
+    }
     for (std::size_t row = 0; row < then.rows(); ++row) {
       const std::string_view cell = now.cell(row, now.column(then.names()[column]));
       const auto number = parse_number(then.cell(row, column));

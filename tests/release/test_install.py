@@ -25,6 +25,20 @@ def test_the_manual_has_every_command(bash, prefix):
         assert words in shown.stdout
 
 
+def test_each_header_stays_and_compiles_alone(bash, prefix):
+    folder = prefix / "include/genbound"
+    installed = {str(path.relative_to(folder)) for path in folder.rglob("*.hpp")}
+    released = (ROOT / "tests/release/headers-1.0.txt").read_text().split()
+    assert len(released) == 54
+    assert installed >= set(released)
+    # A forwarding header holds only includes, of headers that are compiled here.
+    forwarding = {name for name in installed if (ROOT / "cmake/forwarding" / name).exists()}
+    bash(
+        f"cd {folder} && echo {' '.join(sorted(installed - forwarding))} | "
+        "xargs -n 8 -P 2 c++ -std=c++20 -fsyntax-only -w -I.. -xc++"
+    )
+
+
 def test_find_package(bash, prefix, tmp_path):
     project = shutil.copytree(prefix / "share/genbound/examples/library", tmp_path / "project")
     # Every installed header, beside a project's own io/, and all of every library.
