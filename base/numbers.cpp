@@ -147,4 +147,16 @@ DecimalMark decimal_evidence(std::string_view cell) {
   return by_point ? DecimalMark::point : DecimalMark::comma;
 }
 
+std::vector<std::string> split_before_names(std::string_view list) {
+  std::vector<std::string> items;
+  for (const std::string& part : split(list, ',')) {
+    if (!items.empty() && parse_number(trim(part))) {
+      items.back().append(",").append(trim(part));
+    } else {
+      items.emplace_back(trim(part));
+    }
+  }
+  return items;
+}
+
 }  // namespace genbound

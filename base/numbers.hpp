@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace genbound {
 
@@ -37,5 +38,9 @@ std::string digits_beyond_double(std::string_view cell);
 
 /// The only decimal mark with which this cell is a number, if there is just one.
 DecimalMark decimal_evidence(std::string_view cell);
+
+/// The trimmed parts between commas, with a number joined to the part before: "vgg,mlp:64,64" has
+/// two.
+std::vector<std::string> split_before_names(std::string_view list);
 
 }  // namespace genbound

@@ -66,7 +66,6 @@ Call call_of(const CLI::App& app, const Command& command) {
   }
   Call call{&command};
   for (const Option& option : command.options) {
-    const bool file = option.value.starts_with("FILE") || option.value.starts_with("LOG");
     for (const std::string& word : app.get_option(option.name)->results()) {
       const std::string name =
           option.is_positional() ? owner_of(word, option, app, command) : option.name;
@@ -78,7 +77,7 @@ Call call_of(const CLI::App& app, const Command& command) {
                  find_named(call.given, name) != nullptr) {
         fail("unexpected argument '{}'; put a name with spaces in quotes", word);
       } else {
-        call.given.push_back({name, file ? given_or_shipped(word) : word});
+        call.given.push_back({name, option.names_input_file() ? given_or_shipped(word) : word});
       }
     }
   }

@@ -14,17 +14,18 @@ struct Command {
   Texts examples;
   /// With these, one of them runs instead.
   std::vector<Command> subcommands;
+  /// Their fields lie in a blank request, and show the defaults. No run reads it.
   Options options;
   std::function<Output(const std::vector<Argument>&, const Context&)> run;
 };
 
 /// Gives a command the options of a request, and the `execute` that takes it.
 template <class R>
-Command taking(R request, Command command) {
-  const auto blank = std::make_shared<R>(std::move(request));
-  command.options = blank->options();
-  command.run = [blank](const std::vector<Argument>& given, const Context& context) {
-    R filled = *blank;
+Command taking(const R& request, Command command) {
+  const auto shown = std::make_shared<R>(request);
+  command.options = shown->options();
+  command.run = [shown, request](const std::vector<Argument>& given, const Context& context) {
+    R filled = request;
     fill(filled.options(), given);
     filled.typed = given;
     return execute(filled, context).output;

@@ -40,16 +40,17 @@ struct Context {
   /// Gets a sentence on what is kept, and how to go on, whenever that changes.
   Listener way_forward = [](const std::string&) {};
   ProgressSink progress = [](const std::string&, double) {};
-  /// Asked whenever there is progress, from any thread. If it says so, Cancelled is thrown.
+  /// Asked whenever there is progress, from any thread. If it says so, Cancelled is thrown. A
+  /// training asks once an epoch. A self-test, a dry run and the drawing of a report do not ask.
   std::function<bool()> is_cancelled = [] { return false; };
   /// Whether a request without `out` gets a new folder under results/. Trainings always need one.
   bool saves_unasked = false;
 
   /// For the libraries: reports progress, and cancels.
   ProgressSink sink() const {
-    return [this](const std::string& stage, double fraction) {
-      if (is_cancelled()) throw Cancelled();
-      progress(stage, fraction);
+    return [stops = is_cancelled, report = progress](const std::string& stage, double fraction) {
+      if (stops()) throw Cancelled();
+      report(stage, fraction);
     };
   }
 };

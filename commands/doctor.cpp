@@ -15,7 +15,9 @@ namespace genbound::commands {
 
 DoctorResult execute(const DoctorRequest& /*request*/, const Context& context) {
   const auto gnuplot = find_program("gnuplot");
-  const Verification controls = verify(select_claims(builtin_claims(), {"control"}), {});
+  Settings settings;
+  settings.progress = context.sink();
+  const Verification controls = verify(select_claims(builtin_claims(), {"control"}), settings);
   std::vector<std::string> wrong;
   for (const ClaimResult& result : controls.claims) {
     if (result.is_surprise()) wrong.push_back(result.claim.id);

@@ -109,7 +109,8 @@ Option option_of(const ParameterSpec& spec, Parameters& values) {
                             : spec.domain.range.bounded() ? "X"
                             : fallback.empty()            ? "FILE"
                                                           : "NAME";
-  const bool is_free_text = value == "FILE" || value == "NAME";
+  const bool is_free_text = std::holds_alternative<std::string>(spec.fallback) &&
+                            spec.domain.choices.empty() && !spec.domain.range.bounded();
   return {fmt::format("--{}", spec.name), value,
           fallback.empty() ? spec.meaning : fmt::format("{} (default {})", spec.meaning, fallback),
           &values, is_free_text ? std::nullopt : std::optional(spec.domain)};
@@ -117,6 +118,12 @@ Option option_of(const ParameterSpec& spec, Parameters& values) {
 
 void fill(const Options& options, const std::vector<Argument>& given) {
   const Arguments arguments{{}, given};
+  for (const auto& [name, value] : given) {
+    const Option* option = find_named(options, name);
+    if (option == nullptr) fail("unknown option {}; {}", name, suggestion(name, names_of(options)));
+    if (!option->repeats() && value != switch_on && arguments.list(name).size() > 1)
+      fail("{} is given more than once", name);
+  }
   for (const Option& option : options) {
     if (!arguments.has(option.name)) continue;
     for (const std::string& other : option.needs) {
@@ -140,6 +147,18 @@ std::vector<Argument> differences(const Options& options, const Options& default
     for (const std::string& value : values) different.push_back({options[i].name, value});
   }
   return different;
+}
+
+void refuse_settings_without_option(const Options& options) {
+  for (const Option& option : options) {
+    const auto* settings = std::get_if<Parameters*>(&option.field);
+    if (settings == nullptr) continue;
+    for (const Setting& setting : **settings) {
+      const std::string name = "--" + setting.name;
+      if (find_named(options, name) == nullptr)
+        fail("unknown option {}; {}", name, suggestion(name, names_of(options)));
+    }
+  }
 }
 
 bool have_equal_values(const Options& a, const Options& b) {

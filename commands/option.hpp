@@ -36,6 +36,7 @@ struct Option {
 
   bool is_positional() const { return !name.starts_with("--"); }
   bool repeats() const;
+  bool names_input_file() const { return value.starts_with("FILE") || value.starts_with("LOG"); }
 };
 
 using Options = std::vector<Option>;
@@ -50,11 +51,12 @@ Options needing(Options options, const Texts& others);
 /// The option of a simulator's or a training's parameter.
 Option option_of(const ParameterSpec& spec, Parameters& values);
 
-/// Sets the options' fields. A value that does not fit, or an option that lacks one it needs or has
-/// one it excludes, is an InputError.
+/// Sets the options' fields. An unknown name, a value that does not fit, or an option that lacks
+/// one it needs or has one it excludes, is an InputError.
 void fill(const Options& options, const std::vector<Argument>& given);
 /// The words for those fields that differ from the ones of `defaults`.
 std::vector<Argument> differences(const Options& options, const Options& defaults);
+void refuse_settings_without_option(const Options& options);
 bool have_equal_values(const Options& a, const Options& b);
 
 /// What every request has.
@@ -66,6 +68,7 @@ struct Request {
 /// Checks a request, and puts it in words.
 template <class R>
 Arguments in_words(R request, Texts path, const R& blank = {}) {
+  refuse_settings_without_option(request.options());
   R read = blank;
   fill(read.options(), request.typed);
   if (have_equal_values(request.options(), read.options())) return {std::move(path), request.typed};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "sim/registry.hpp"
 #include "sim/table/population.hpp"
@@ -36,6 +37,7 @@ Options SimulateRequest::options() {
 }
 
 SimulateResult execute(const SimulateRequest& request, const Context& context) {
+  if (!request.simulator) fail("simulate needs a simulator");
   const Simulator& simulator = *request.simulator;
   Run run("simulate", request,
           in_words(request, {"simulate", simulator.name}, blank_request(request.simulator)),

@@ -1,6 +1,6 @@
 genbound_library(deep BUT cpu data)
-target_link_libraries(genbound_deep PUBLIC genbound::io genbound::theory
-  PRIVATE genbound::measure Eigen3::Eigen tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+target_link_libraries(genbound_deep PUBLIC genbound::measure
+  PRIVATE Eigen3::Eigen tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 target_compile_definitions(genbound_deep PRIVATE EIGEN_DONT_PARALLELIZE)
 target_compile_options(genbound_deep PRIVATE -fopenmp-simd)
 genbound_optimise_lightly(genbound_deep)

@@ -49,36 +49,54 @@ RefComplexity ref_of(const Configuration& configuration, const std::vector<Histo
   return ref_complexity(changes.front(), std::span(changes).subspan(1));
 }
 
-Json record_of(const Configuration& configuration, const std::vector<History>& histories) {
+TrainingRecord training_record(const Configuration& configuration,
+                               const std::vector<History>& histories) {
   const History& real = histories.at(0);
   const Stop* reached = real.stop_at(configuration.recipe.epochs);
-  const Stop stop =
-      reached != nullptr ? *reached : Stop{0, undefined, undefined, undefined, undefined};
-  const std::string reason = ref_reason(trainings_of(configuration), histories);
-  const std::string test_reason = reached != nullptr ? "there are no test images" : reason;
   const RefComplexity by_eval = ref_of(configuration, histories, false);
   const RefComplexity by_batch = ref_of(configuration, histories, true);
-  const RefComplexity& ref = configuration.batch_initial_loss ? by_batch : by_eval;
+  TrainingRecord record{
+      .diverged = reached == nullptr,
+      .initial_loss =
+          configuration.batch_initial_loss ? real.batch_initial_loss : real.initial_loss,
+      .end = reached != nullptr ? *reached : Stop{0, undefined, undefined, undefined, undefined},
+      .ref = configuration.batch_initial_loss ? by_batch : by_eval,
+      .by_eval = by_eval,
+      .by_batch = by_batch,
+      .reason = ref_reason(trainings_of(configuration), histories),
+      // An untrained batch norm can make L₀ a thousand times chance, so only the batch's L₀ can
+      // tell.
+      .noise_memorised = by_batch.noise_is_memorised() || fits_noise(configuration, histories),
+      .images_per_second = real.images / real.step_seconds};
+  if (!configuration.measures) record.end.measures.clear();
+  return record;
+}
 
-  Json json{{"status", reached != nullptr ? "done" : "diverged"}, {"diverged", reached == nullptr}};
-  put_number(json, "initial_loss",
-             configuration.batch_initial_loss ? real.batch_initial_loss : real.initial_loss,
+Json record_json(const TrainingRecord& record) {
+  const Stop& end = record.end;
+  const std::string& reason = record.reason;
+  const std::string test_reason = record.diverged ? reason : "there are no test images";
+  Json json{{"status", record.diverged ? "diverged" : "done"}, {"diverged", record.diverged}};
+  put_number(json, "initial_loss", record.initial_loss,
              "the untrained network overflows; try --initial-loss batch");
-  put_number(json, "train_loss", stop.train_loss, reason);
-  put_number(json, "train_accuracy", stop.train_accuracy, reason);
-  put_number(json, "test_loss", stop.test_loss, test_reason);
-  put_number(json, "test_accuracy", stop.test_accuracy, test_reason);
-  put_number(json, "accuracy_gap", stop.train_accuracy - stop.test_accuracy, test_reason);
-  json.update(ref_json(ref, stop.train_loss, reason));
-  put_number(json, "ref_eval_init", by_eval.ref, reason);
-  put_number(json, "ref_batch_init", by_batch.ref, reason);
-  put_number(json, "ref_no_noise_eval_init", by_eval.no_noise, reason);
-  put_number(json, "ref_no_noise_batch_init", by_batch.no_noise, reason);
-  // An untrained batch norm can make L₀ a thousand times chance, so only the batch's L₀ can tell.
-  json["noise_memorised"] = by_batch.noise_is_memorised() || fits_noise(configuration, histories);
-  json["measures"] = measures_json(configuration.measures ? stop.measures : std::vector<Measure>());
-  put_number(json, "images_per_second", real.images / real.step_seconds, "no step was timed");
+  put_number(json, "train_loss", end.train_loss, reason);
+  put_number(json, "train_accuracy", end.train_accuracy, reason);
+  put_number(json, "test_loss", end.test_loss, test_reason);
+  put_number(json, "test_accuracy", end.test_accuracy, test_reason);
+  put_number(json, "accuracy_gap", record.accuracy_gap(), test_reason);
+  json.update(ref_json(record.ref, end.train_loss, reason));
+  put_number(json, "ref_eval_init", record.by_eval.ref, reason);
+  put_number(json, "ref_batch_init", record.by_batch.ref, reason);
+  put_number(json, "ref_no_noise_eval_init", record.by_eval.no_noise, reason);
+  put_number(json, "ref_no_noise_batch_init", record.by_batch.no_noise, reason);
+  json["noise_memorised"] = record.noise_memorised;
+  json["measures"] = measures_json(end.measures);
+  put_number(json, "images_per_second", record.images_per_second, "no step was timed");
   return json;
+}
+
+Json record_of(const Configuration& configuration, const std::vector<History>& histories) {
+  return record_json(training_record(configuration, histories));
 }
 
 }  // namespace genbound::deep

@@ -98,8 +98,7 @@ void Comparison::decide_exactly() {
     if (test.at) {
       finding_.note =
           "the sides cannot be told apart: the exact sum is too long, or a constant is known to "
-          "too "
-          "few digits";
+          "too few digits";
     }
     finding_.score = std::min(finding_.score, 0.0);
     return;
@@ -220,8 +219,7 @@ void Comparison::explain_undecided() {
                      });
     finding_.note =
         "a side is undefined: 0/0, the root or logarithm of a negative number, or the slope of "
-        "what "
-        "is not positive";
+        "what is not positive";
   }
 }
 

@@ -111,9 +111,7 @@ void check_shard_folder(const fs::path& folder, const std::string& run_id) {
   if (!folder.empty() && by_run.size() > by_run.count(run_id)) {
     fail(
         "{} holds the shards of a different run; give every shard the same command, inputs and "
-        "version of "
-        "genbound, or "
-        "choose another folder with --out",
+        "version of genbound, or choose another folder with --out",
         folder.string());
   }
 }

@@ -84,6 +84,7 @@ VerifyResult execute(const VerifyRequest& request, const Context& context) {
   check_shard_folder(request.out.value_or(""), run.id());
   if (shard.count > 1) return {run_shard(claims, settings, shard, request, run)};
   Verification verification = verify(claims, settings);
+  if (request.samples) verification.claims.at(0).own_grid = false;
   const Json body = body_of(verification, settings, run.arguments());
   Output output = run.finish(body, verdict_table(verification, settings));
   output.code = exit_code(verification, run);

@@ -98,14 +98,14 @@ ExitCode exit_code(const Verification& verification, const Run& run) {
   return code;
 }
 
-Json body_of(Verification& verification, const Settings& settings, const Arguments& arguments) {
+Json body_of(const Verification& verification, const Settings& settings,
+             const Arguments& arguments) {
   require_some_cell(verification);
   Json body{{"alpha", settings.alpha},
             {"preset", settings.preset == Preset::full ? "full" : "quick"},
             {"tests", verification.tests},
             {"calibration", calibration(verification, arguments)}};
-  for (ClaimResult& result : verification.claims) {
-    if (arguments.has("--samples")) result.own_grid = false;
+  for (const ClaimResult& result : verification.claims) {
     body["claims"].push_back(to_json(result));
     body["claims"].back()["command"] = command_for(result.claim, arguments);
   }

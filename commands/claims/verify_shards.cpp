@@ -70,7 +70,7 @@ std::optional<Output> merge_verify(const std::filesystem::path& folder, const Co
         "on files rather than pipes",
         folder.string(), shards->count);
   }
-  Verification verification = verify_from(claims, settings, shards->journal);
+  const Verification verification = verify_from(claims, settings, shards->journal);
   result["elapsed_seconds"] = result["elapsed_seconds"].get<double>() + run.elapsed_seconds();
   result.update(body_of(verification, settings, run.arguments()));
   write_atomically(folder / "result.json", json_text(result));

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "deep/measures/checkpoint_model.hpp"
+#include "deep/checkpoint_model.hpp"
 #include "deep/measures/measures.hpp"
 #include "deep/training.hpp"
 #include "deep/weights.hpp"

@@ -16,9 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void apply_overrides(deep::Experiment& experiment, const ExperimentRequest& request) {
+void apply_overrides(deep::Experiment& experiment, const ExperimentRequest& request,
+                     const Arguments& words) {
   Parameters given = request.settings;
-  if (request.seed) given.set("seed", std::to_string(*request.seed));
+  for (const std::string& seed : words.list("--seed")) given.set("seed", seed);
   std::set<std::string> seen;
   for (const auto* specs : {&deep::train_parameters(), &deep::online_parameters()}) {
     for (const ParameterSpec& spec : *specs) {
@@ -90,7 +91,7 @@ Output merge_and_report(const fs::path& folder, const deep::Tally& tally, const 
 ExperimentResult run_experiment(deep::Experiment experiment, const ExperimentRequest& request,
                                 Arguments words, const Context& context) {
   Run run(experiment.online ? "online" : "sweep", request, std::move(words), context);
-  apply_overrides(experiment, request);
+  apply_overrides(experiment, request, run.arguments());
   const Shard shard = shard_of(request.shard.value_or(""));
   deep::Plan plan = deep::plan_of(experiment, run.result());
   if (request.dry_run) return {dry_run(std::move(plan), shard, request, run)};

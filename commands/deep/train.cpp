@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "commands/ref_output.hpp"
-#include "deep/record.hpp"
 #include "deep/train_in_folder.hpp"
 #include "deep/weights.hpp"
 #include "io/files.hpp"
@@ -15,17 +14,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string finding_of(const Json& record, const deep::Configuration& configuration,
-                       const std::vector<deep::History>& histories) {
-  if (record["diverged"]) {
+std::string finding_of(const deep::TrainingRecord& record, const deep::History& real) {
+  if (record.diverged) {
     return fmt::format(
         "The training diverged in epoch {}: its loss is no longer finite. Try a lower --lr.",
-        histories[0].diverged_at);
+        real.diverged_at);
   }
-  if (record["ref"].is_null())
-    return fmt::format("REF is undefined: {}.", record["ref_reason"].get<std::string>());
-  return describe_ref(ref_of(configuration, histories, configuration.batch_initial_loss),
-                      record["noise_memorised"]);
+  if (!std::isfinite(record.ref.ref))
+    return fmt::format("REF is undefined: {}.",
+                       std::isnan(record.ref.ref) ? record.reason : "infinite");
+  return describe_ref(record.ref, record.noise_memorised);
 }
 
 std::string table_of(const Json& record) {
@@ -81,17 +79,18 @@ TrainResult execute(const TrainRequest& request, const Context& context) {
 
   std::vector<deep::History> histories =
       train_in_folder(configuration, devices, images, folder, context.sink());
-  Json record = record_of(configuration, histories);
-  record["finding"] = finding_of(record, configuration, histories);
-  record["settings"] = to_json(settings);
-  record["data"] = images_json(images, train_size);
-  record["time_unit"] = "epoch";
+  deep::TrainingRecord record = training_record(configuration, histories);
+  Json body = record_json(record);
+  body["finding"] = finding_of(record, histories[0]);
+  body["settings"] = to_json(settings);
+  body["data"] = images_json(images, train_size);
+  body["time_unit"] = "epoch";
   for (const deep::History& history : histories) {
     Curve curve{std::vector<double>(history.epoch_losses.size()), history.epoch_losses};
     std::iota(curve.steps.begin(), curve.steps.end(), 1.0);
-    record["curves"].push_back(curve_json(curve));
+    body["curves"].push_back(curve_json(curve));
   }
-  return {run.finish(record, table_of(record)), std::move(histories)};
+  return {run.finish(body, table_of(body)), std::move(record), std::move(histories)};
 }
 
 Command deep_train_command() {

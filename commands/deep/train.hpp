@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/deep/inputs.hpp"
-#include "deep/history.hpp"
+#include "deep/record.hpp"
 
 namespace genbound::commands {
 
@@ -11,6 +11,7 @@ struct TrainRequest : ImagesRequest {
 
 struct TrainResult {
   Output output;
+  deep::TrainingRecord record;
   /// The training on the real labels, and then those on random ones.
   std::vector<deep::History> histories;
 };

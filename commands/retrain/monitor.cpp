@@ -1,6 +1,5 @@
 #include "commands/retrain/monitor.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -90,8 +89,7 @@ Json take_reference(LossStream& stream, double chance, const MonitorRequest& req
   if (stream.baseline + stream.margin >= stream.range.hi) {
     fail(
         "{}: its {} leave room for a mean loss of {}, and with --margin no loss could be over "
-        "that; "
-        "give a larger reference, or --baseline",
+        "that; give a larger reference, or --baseline",
         table.source(), counted(sample.size(), "row"), brief(stream.baseline));
   }
   return {{"file", table.source()},
@@ -107,11 +105,12 @@ void take(Monitor& monitor, double z) {
 /// Reads rows as they arrive, and no more than it takes.
 void feed_until_alarm(Monitor& monitor, const LossStream& stream, LossReader& reader,
                       const std::string& path, const MonitorRequest& request, Notes& notes) {
-  const int descriptor = path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY);
-  if (descriptor < 0) fail("cannot read {}: {}", path, std::generic_category().message(errno));
-  const std::unique_ptr<const int, void (*)(const int*)> closer(
-      path == "-" ? nullptr : &descriptor, [](const int* opened) { close(*opened); });
-  TableStream pieces(descriptor, source_name(path), request.reading.mark(),
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
+      path == "-" ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  if (path != "-" && !file)
+    fail("cannot read {}: {}", path, std::generic_category().message(errno));
+  TableStream pieces(file ? fileno(file.get()) : STDIN_FILENO, source_name(path),
+                     request.reading.mark(),
                      [&](const Table& table) { return stream.is_in(table); });
   while (const auto piece = monitor.alarm_row() ? std::nullopt : pieces.next()) {
     if (notes.context.is_cancelled()) throw Cancelled();

@@ -30,8 +30,7 @@ std::vector<std::size_t> columns_named(const std::vector<std::string>& values, c
 }
 
 /// --where may have met the same cells.
-void add_note(Json& body, const std::string& note) {
-  Json& notes = body["notes"];
+void add_note(Texts& notes, const std::string& note) {
   if (!note.empty() && std::count(notes.begin(), notes.end(), note) == 0) notes.push_back(note);
 }
 
@@ -46,7 +45,7 @@ std::vector<double> strict_column(const Table& table, std::size_t column, const 
 }
 
 ScoringPlan plan_of(const CorrelateRequest& request, const Table& table, const RowNumbers& rows,
-                    Json& body) {
+                    Texts& notes, Json& body) {
   const std::size_t target = table.column(request.target.value());
   ScoringPlan plan{.target = strict_column(table, target, rows), .seed = request.seed_or_default()};
   body["target"] = table.names()[target];
@@ -58,7 +57,7 @@ ScoringPlan plan_of(const CorrelateRequest& request, const Table& table, const R
   }
   for (const std::size_t column : columns_named(request.axes, table)) {
     const Categories categories = table.categories(column, request.reading.letter_case());
-    add_note(body, categories.note);
+    add_note(notes, categories.note);
     std::vector<std::int32_t>& levels = plan.axes.emplace_back();
     for (const std::size_t row : rows) levels.push_back(categories.codes[row]);
     body["axes"].push_back(table.names()[column]);
@@ -70,7 +69,7 @@ ScoringPlan plan_of(const CorrelateRequest& request, const Table& table, const R
 }
 
 std::vector<Measure> measures_of(const CorrelateRequest& request, const Table& table,
-                                 const RowNumbers& rows, Json& body) {
+                                 const RowNumbers& rows, Texts& notes, Json& body) {
   const std::vector<std::string>& names = table.names();
   const std::multiset<std::string_view> uses(names.begin(), names.end());
   std::vector<std::size_t> columns = columns_named(request.measures, table);
@@ -93,7 +92,7 @@ std::vector<Measure> measures_of(const CorrelateRequest& request, const Table& t
       continue;
     }
     NumericColumn read = read_column(table, column, rows);
-    if (read.text_cells > 0) add_note(body, read.text_note());
+    if (read.text_cells > 0) add_note(notes, read.text_note());
     measures.push_back({name, std::move(read.values)});
   }
   if (measures.empty()) fail("{}: no column but the target holds numbers", table.source());
@@ -169,10 +168,10 @@ CorrelateResult execute(const CorrelateRequest& request, const Context& context)
             {"where", request.where},
             {"rows", rows.size()},
             {"notes", notes}};
-  const ScoringPlan plan = plan_of(request, table, rows, body);
-  const std::vector<Measure> measures = measures_of(request, table, rows, body);
-  for (std::size_t n = table.notes().size(); n < body["notes"].size(); ++n)
-    context.warn(body["notes"][n]);
+  const ScoringPlan plan = plan_of(request, table, rows, notes, body);
+  const std::vector<Measure> measures = measures_of(request, table, rows, notes, body);
+  for (std::size_t n = table.notes().size(); n < notes.size(); ++n) context.warn(notes[n]);
+  body["notes"] = notes;
 
   run.start();
   CorrelateResult result;

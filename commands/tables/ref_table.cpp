@@ -1,41 +1,31 @@
 #include "base/error.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "commands/ref_output.hpp"
 #include "commands/tables/ref.hpp"
+#include "measure/table/holdout_ranking.hpp"
 #include "measure/table/table_ref.hpp"
-#include "theory/correlation.hpp"
 
 namespace genbound::commands {
 namespace {
 
-/// In "linear,mlp:64,64" a comma parts two models only before a letter.
 std::vector<Model> models_in(const Texts& lists) {
-  Texts names;
-  for (const std::string& list : lists) {
-    const std::size_t first = names.size();
-    for (const std::string& part : split(list, ',')) {
-      const std::string_view word = trim(part);
-      if (names.size() == first ||
-          (!word.empty() && std::isalpha(static_cast<unsigned char>(word[0])) != 0)) {
-        names.emplace_back(word);
-      } else {
-        names.back().append(",").append(part);
-      }
-    }
-  }
   std::vector<Model> models;
-  for (const std::string& name : names) models.push_back(Model::named(name));
+  for (const std::string& list : lists) {
+    for (const std::string& name : split_before_names(list)) models.push_back(Model::named(name));
+  }
   return models;
 }
 
 TableOptions options_of(const TrainingRequest& request) {
-  TableOptions options{.models = models_in(request.models),
-                       .rates = request.rates,
-                       .epochs = {request.epochs.begin(), request.epochs.end()},
-                       .batches = {request.batches.begin(), request.batches.end()},
-                       .noise_repeats = request.noise_repeats.value_or(5),
-                       .holdout = request.holdout,
-                       .label_noise = request.label_noise};
+  TableOptions options{
+      .models = models_in(request.models),
+      .rates = request.rates,
+      .epochs = {request.epochs.begin(), request.epochs.end()},
+      .batches = {request.batches.begin(), request.batches.end()},
+      .noise_repeats = request.noise_repeats.value_or(TableOptions().noise_repeats),
+      .holdout = request.holdout,
+      .label_noise = request.label_noise};
   if (request.task) options.task = request.task == "classify" ? Task::classify : Task::regress;
   if (request.optimizer) options.adam = request.optimizer == "adam";
   return options;
@@ -71,27 +61,15 @@ Json candidate_json(const CandidateRef& candidate, const TableRef& result) {
   return json;
 }
 
-/// How well REF, and the training loss, order the candidates as the holdout does.
-Json ranking_json(const TableRef& result) {
-  std::vector<double> ref;
-  std::vector<double> train;
-  std::vector<double> test;
-  for (const CandidateRef& candidate : result.candidates) {
-    if (!std::isfinite(candidate.ref.ref + candidate.test_error)) continue;
-    ref.push_back(candidate.ref.ref);
-    train.push_back(candidate.real.losses.back());
-    test.push_back(candidate.test_error);
-  }
-  if (test.size() < 2) return nullptr;
-  const auto place =
-      std::count_if(test.begin(), test.end(), [&](double error) { return error < test[0]; }) + 1;
-  Json json{{"holdout_place_of_best", place}};
-  put_number(json, "ref_kendall", kendall(ref, test), "the candidates all tie");
-  put_number(json, "train_loss_kendall", kendall(train, test), "the candidates all tie");
+Json ranking_json(const HoldoutRanking& ranking) {
+  Json json{{"holdout_place_of_best", ranking.place_of_best}};
+  put_number(json, "ref_kendall", ranking.ref_kendall, "the candidates all tie");
+  put_number(json, "train_loss_kendall", ranking.train_loss_kendall, "the candidates all tie");
   json["finding"] = fmt::format(
       "REF's choice takes place {} of {} on the holdout. Kendall's τ with the holdout's order is "
       "{} for REF, and {} for the training loss alone (1 is the same order).",
-      place, test.size(), brief(kendall(ref, test)), brief(kendall(train, test)));
+      ranking.place_of_best, ranking.candidates, brief(ranking.ref_kendall),
+      brief(ranking.train_loss_kendall));
   return json;
 }
 
@@ -170,9 +148,9 @@ RefResult ref_of_table(const RefRequest& request, Run& run) {
           ? " (--task classify would take it as classes)"
           : "",
       candidate_table(result), wrapped(body["finding"]));
-  if (const Json ranking = ranking_json(result); !ranking.is_null()) {
-    body["ranking"] = ranking;
-    text += wrapped(ranking["finding"]);
+  if (const auto ranking = holdout_ranking(result)) {
+    body["ranking"] = ranking_json(*ranking);
+    text += wrapped(body["ranking"]["finding"]);
   }
   return {run.finish(body, text), std::move(result)};
 }

@@ -16,14 +16,9 @@ constexpr std::size_t most_configurations = 100'000;
 /// A comma belongs to a file's name, and to the widths of a model such as mlp:256,256.
 std::vector<std::string> items_of(const std::string& name, const std::string& list) {
   if (name == "init") return {list};
+  if (name == "model") return split_before_names(list);
   std::vector<std::string> items;
-  for (const std::string& part : split(list, ',')) {
-    if (name == "model" && !items.empty() && parse_number(trim(part))) {
-      items.back().append(",").append(trim(part));
-    } else {
-      items.emplace_back(trim(part));
-    }
-  }
+  for (const std::string& part : split(list, ',')) items.emplace_back(trim(part));
   return items;
 }
 

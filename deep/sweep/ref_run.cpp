@@ -1,9 +1,23 @@
 #include "deep/sweep/ref_run.hpp"
 
 #include "base/text.hpp"
-#include "deep/record.hpp"
 
 namespace genbound::deep {
+namespace {
+
+std::vector<Measure> ref_measures_of(const TrainingRecord& record) {
+  return {{"ref", record.ref.ref},
+          {"train_loss", record.end.train_loss},
+          {"ref_no_init", record.ref.no_init},
+          {"ref_no_noise", record.ref.no_noise},
+          {"ref_no_signal", record.ref.no_signal},
+          {"ref_eval_init", record.by_eval.ref},
+          {"ref_batch_init", record.by_batch.ref},
+          {"ref_no_noise_eval_init", record.by_eval.no_noise},
+          {"ref_no_noise_batch_init", record.by_batch.no_noise}};
+}
+
+}  // namespace
 
 double RefRun::measure(std::string_view name) const {
   const Measure* found = find_named(ref_measures, name);
@@ -12,35 +26,21 @@ double RefRun::measure(std::string_view name) const {
 }
 
 const std::vector<std::string>& ref_measure_names() {
-  static const std::vector<std::string> names{"ref",
-                                              "train_loss",
-                                              "ref_no_init",
-                                              "ref_no_noise",
-                                              "ref_no_signal",
-                                              "ref_eval_init",
-                                              "ref_batch_init",
-                                              "ref_no_noise_eval_init",
-                                              "ref_no_noise_batch_init"};
+  static const std::vector<std::string> names = names_of(ref_measures_of({}));
   return names;
 }
 
 RefRun ref_run_of(const Configuration& configuration, const std::vector<History>& histories) {
-  // Read from the record, so that a sweep scores the very numbers that `deep train` gives.
-  Json record = record_of(configuration, histories);
-  RefRun run{.diverged = record.at("diverged"),
-             .noise_memorised = record.at("noise_memorised"),
-             .train_loss = get_number(record, "train_loss"),
-             .noise_loss = get_number(record, "noise_loss"),
-             .test_accuracy = get_number(record, "test_accuracy"),
-             .accuracy_gap = get_number(record, "accuracy_gap")};
-  for (const std::string& name : ref_measure_names()) {
-    run.ref_measures.push_back({name, get_number(record, name), ""});
-  }
-  const Stop* end = histories.at(0).stop_at(configuration.recipe.epochs);
-  if (configuration.measures && end != nullptr) run.baselines = end->measures;
-  record.erase("measures");
-  run.record = std::move(record);
-  return run;
+  const TrainingRecord record = training_record(configuration, histories);
+  return {.diverged = record.diverged,
+          .noise_memorised = record.noise_memorised,
+          .train_loss = record.end.train_loss,
+          .noise_loss = record.ref.noise_loss,
+          .test_accuracy = record.end.test_accuracy,
+          .accuracy_gap = record.accuracy_gap(),
+          .ref_measures = ref_measures_of(record),
+          .baselines = record.end.measures,
+          .record = record};
 }
 
 }  // namespace genbound::deep

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "deep/history.hpp"
-#include "deep/recipe.hpp"
+#include "deep/record.hpp"
 
 namespace genbound::deep {
 
@@ -16,8 +15,8 @@ struct RefRun {
   /// Those that `ref_measure_names` lists.
   std::vector<Measure> ref_measures;
   std::vector<Measure> baselines;
-  /// The fields of `deep train` but `measures`, only to be written out.
-  Json record;
+  /// All that `deep train` would give, to be written out.
+  TrainingRecord record;
 
   /// A REF measure or a baseline.
   double measure(std::string_view name) const;
@@ -26,7 +25,7 @@ struct RefRun {
 /// REF, the training loss that it is to beat, and REF's variants.
 const std::vector<std::string>& ref_measure_names();
 
-/// `histories` are as for `record_of`.
+/// `histories` are as for `ref_of`.
 RefRun ref_run_of(const Configuration& configuration, const std::vector<History>& histories);
 
 }  // namespace genbound::deep

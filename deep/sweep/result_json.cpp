@@ -51,7 +51,8 @@ Json sweep_run_json(const SweepRun& run) {
   json["status"] = status_name(run.status());
   if (!run.failure.empty()) json["failure"] = run.failure;
   if (run.ref) {
-    json.update(run.ref->record);
+    json.update(record_json(run.ref->record));
+    json.erase("measures");
     json.update(measures_json(run.ref->baselines));
   }
   if (run.online) put_online_run(json, *run.online);

@@ -61,6 +61,13 @@ TEST_CASE("A request is checked as its flags are", "[commands]") {
   request.alpha = 0.01;
   request.statement = "E[x] <= 1";
   CHECK_FAILS(execute(request, {}), "--statement needs --samples");
+  CHECK_FAILS(fill(request.options(), {{"--sed", "1"}}), "did you mean '--seed'?");
+
+  SimulateRequest simulation;
+  CHECK_FAILS(execute(simulation, {}), "needs a simulator");
+  simulation.simulator = find_simulator("sgd");
+  simulation.parameters = test::parameters("step=3");
+  CHECK_FAILS(execute(simulation, {}), "unknown option --step; did you mean '--steps'?");
 }
 
 TEST_CASE("A request keeps its spelling until it is changed", "[commands]") {

@@ -6,9 +6,9 @@
 
 #include "base/text.hpp"
 #include "base/threads.hpp"
+#include "deep/checkpoint_model.hpp"
 #include "deep/cpu/cpu.hpp"
 #include "deep/formulas.hpp"
-#include "deep/measures/checkpoint_model.hpp"
 #include "deep/measures/folding.hpp"
 #include "deep/measures/measures.hpp"
 #include "deep/measures/path_norm.hpp"

@@ -1,4 +1,4 @@
-#include "deep/measures/checkpoint_model.hpp"
+#include "deep/checkpoint_model.hpp"
 
 #include <algorithm>
 #include <set>
