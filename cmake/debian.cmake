@@ -22,8 +22,8 @@ set(CPACK_DEBIAN_LIBRARIES_DESCRIPTION "The static libraries, their headers, and
 string(JOIN ", " CPACK_DEBIAN_LIBRARIES_PACKAGE_DEPENDS
   libarchive-dev libboost-dev libboost-filesystem-dev libboost-iostreams-dev
   "libcurl4-openssl-dev | libcurl-dev" libdnnl-dev libeigen3-dev
-  "libflint-arb-dev | libflint-dev (>= 3)" libfmt-dev libssl-dev libstb-dev
-  libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev)
+  "libflint-arb-dev | libflint-dev (>= 3)" libfmt-dev libicu-dev libssl-dev libstb-dev
+  libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
 
 set(CPACK_DEBIAN_CUDA_PACKAGE_NAME genbound-cuda)
 set(CPACK_DEBIAN_CUDA_DESCRIPTION

@@ -1,13 +1,14 @@
 #include "io/encoding.hpp"
 
-#include <iconv.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <boost/iostreams/device/array.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/stream.hpp>
-#include <optional>
 
 #include "base/error.hpp"
 #include "base/machine.hpp"
@@ -15,18 +16,29 @@
 namespace genbound {
 namespace {
 
-std::optional<std::string> convert(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  std::string text(3 * bytes.size(), '\0');
-  char* in = const_cast<char*>(bytes.data());  // iconv only reads it
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left > 0) return std::nullopt;
-  text.resize(text.size() - out_left);
+/// In blocks, since ICU counts in 32 bits.
+std::string decoded(std::string_view bytes, const char* encoding, std::string_view source) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer from(ucnv_open(encoding, &status));
+  const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
+  ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  constexpr std::size_t block = 1U << 14U;
+  std::array<UChar, 1024> pivot{};
+  UChar* pivot_in = pivot.data();
+  UChar* pivot_out = pivot.data();
+  std::array<char, 4 * block> room{};
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size() && U_SUCCESS(status) != 0; at += block) {
+    const std::string_view piece = bytes.substr(at, block);
+    const char* in = piece.data();
+    char* out = room.data();
+    ucnv_convertEx(to.getAlias(), from.getAlias(), &out, room.data() + room.size(), &in,
+                   in + piece.size(), pivot.data(), &pivot_in, &pivot_out,
+                   pivot.data() + pivot.size(), /*reset=*/0,
+                   /*flush=*/static_cast<UBool>(at + block >= bytes.size()), &status);
+    text.append(room.data(), out);
+  }
+  if (U_FAILURE(status) != 0) fail("{}: broken {}; the file may be cut short", source, encoding);
   return text;
 }
 
@@ -47,15 +59,27 @@ std::string gunzipped(std::string_view packed, std::string_view source) {
   return bytes;
 }
 
-/// Without a mark, UTF-16 shows as a zero byte beside most characters.
+/// The kind of UTF-16 that ICU's detector finds; null if none. Its other verdicts are not used:
+/// they go by the letters of prose, and so take many a table for another language's code page.
 const char* utf16_flavour(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  const std::string_view head = bytes.substr(0, 400);
-  std::array<std::size_t, 2> zeros{};
-  for (std::size_t i = 0; i < head.size(); ++i) zeros.at(i % 2) += head[i] == '\0' ? 1 : 0;
-  if (zeros[1] > head.size() / 4 && zeros[0] == 0) return "UTF-16LE";
-  if (zeros[0] > head.size() / 4 && zeros[1] == 0) return "UTF-16BE";
+  // It reads only this much, and knows unmarked UTF-16 by Latin characters, which may come later.
+  constexpr std::size_t window = 30;
+  constexpr std::size_t bytes_examined = 400;
+  constexpr int confidence_of_a_stray_zero = 20;
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  for (std::size_t at = 0; at < std::min(bytes.size(), bytes_examined); at += window) {
+    const std::string_view sample = bytes.substr(at, window);
+    ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int>(sample.size()), &status);
+    int count = 0;
+    const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+    for (int m = 0; m < count; ++m) {
+      const char* name = ucsdet_getName(matches[m], &status);
+      if (std::string_view(name).starts_with("UTF-16") &&
+          ucsdet_getConfidence(matches[m], &status) > confidence_of_a_stray_zero)
+        return name;
+    }
+  }
   return nullptr;
 }
 
@@ -90,42 +114,35 @@ constexpr std::array foreign_formats = {
     Foreign{"SQLite format 3", "an SQLite database", "",
             "export a table with: sqlite3 -csv -header FILE 'select * from NAME'"}};
 
-void refuse_binary(std::string_view bytes, std::string_view source) {
+void refuse_foreign(std::string_view bytes, std::string_view source) {
   for (const Foreign& format : foreign_formats) {
     if (!bytes.substr(std::min(format.offset, bytes.size())).starts_with(format.magic)) continue;
     if (format.reader.empty()) fail("{}: this is {}; {}", source, format.name, format.advice);
     fail("{}: this is {}; convert it with pandas.{}(FILE).to_csv('table.csv', index=False)", source,
          format.name, format.reader);
   }
-  if (bytes.find('\0') != std::string_view::npos) {
-    fail("{}: not a text file: it has a zero byte at offset {}", source, bytes.find('\0'));
-  }
 }
 
 bool is_utf8(std::string_view bytes) {
-  unsigned char high_bits = 0;
-  for (const char byte : bytes) high_bits |= static_cast<unsigned char>(byte);
-  return high_bits < 0x80 || convert(bytes, "UTF-8").has_value();
+  UChar32 character = 0;
+  for (std::size_t at = 0; at < bytes.size() && character >= 0;)
+    U8_NEXT(bytes.data(), at, bytes.size(), character);
+  return character >= 0;
 }
 
 }  // namespace
 
 std::string to_utf8(std::string bytes, std::string_view source) {
   if (is_gzipped(bytes)) bytes = gunzipped(bytes, source);
-  if (const char* flavour = utf16_flavour(bytes)) {
-    auto text = convert(bytes, flavour);
-    if (!text) fail("{}: broken UTF-16; the file may be cut short", source);
-    bytes = std::move(*text);
-  }
-  refuse_binary(bytes, source);
+  refuse_foreign(bytes, source);
+  if (const char* flavour = utf16_flavour(bytes)) bytes = decoded(bytes, flavour, source);
+  if (const std::size_t zero = bytes.find('\0'); zero != std::string::npos)
+    fail("{}: not a text file: it has a zero byte at offset {}", source, zero);
   std::size_t marks = 0;
   while (bytes.compare(marks, 3, "\xEF\xBB\xBF") == 0) marks += 3;
   bytes.erase(0, marks);
   if (is_utf8(bytes)) return bytes;
-  for (const char* encoding : {"WINDOWS-1252", "ISO-8859-1"}) {
-    if (auto text = convert(bytes, encoding)) return std::move(*text);
-  }
-  fail("{}: unknown text encoding; save it as UTF-8", source);
+  return decoded(bytes, "windows-1252", source);
 }
 
 }  // namespace genbound

@@ -1,9 +1,7 @@
 #include "io/table/spelling.hpp"
 
-#include <utf8proc.h>
-
-#include <cstdlib>
-#include <memory>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 
 #include "base/text.hpp"
 
@@ -12,14 +10,20 @@ namespace genbound {
 std::string category_key(std::string_view text, LetterCase letter_case) {
   const bool merge = letter_case == LetterCase::merge;
   if (merge && text.size() > 1 && text.ends_with('.')) text.remove_suffix(1);
-  utf8proc_uint8_t* bytes = nullptr;
-  const auto options =
-      static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | (merge ? UTF8PROC_COMPAT : 0));
-  const utf8proc_ssize_t size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                             std::ssize(text), &bytes, options);
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
-  if (size >= 0) text = {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)};
-  return merge ? lower_case(text) : std::string(text);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* form =
+      merge ? icu::Normalizer2::getNFKCInstance(status) : icu::Normalizer2::getNFCInstance(status);
+  if (U_FAILURE(status) != 0) throw std::bad_alloc();
+  std::string key;
+  icu::StringByteSink<std::string> sink(&key);
+  form->normalizeUTF8(0, {text.data(), static_cast<int>(text.size())}, sink, nullptr, status);
+  return merge ? lower_case(key) : key;
+}
+
+std::optional<bool> parse_truth(std::string_view cell) {
+  const std::string lower = lower_case(cell);
+  if (lower != "true" && lower != "false") return std::nullopt;
+  return lower == "true";
 }
 
 }  // namespace genbound

@@ -77,6 +77,31 @@ TEST_CASE("Text keeps its quotes, accents and line ends", "[io]") {
   CHECK_FAILS(table.numbers(1), "t.csv, line 5, column 'x': 'oops' is not a number");
 }
 
+TEST_CASE("Short and long texts are decoded, whichever letters they have", "[io]") {
+  for (const char* text : {"x\n", "é\n", "x,±1\ncat,0.5\n", "猫,кот\n1,2\n"})
+    CHECK(to_utf8(text, "t") == text);
+  CHECK(to_utf8("\x80,\xB5m\n", "t") == "€,µm\n");
+  for (const bool little_endian : {true, false})
+    CHECK(to_utf8(utf16("x\n", little_endian), "t") == "x\n");
+
+  // Twenty Cyrillic letters before the first Latin character, and pairs of units in every block.
+  std::string bytes;
+  std::string text;
+  for (int i = 0; i < 20; ++i) {
+    bytes += "\x16\x04";
+    text += "Ж";
+  }
+  bytes += utf16("\n", true);
+  text += "\n";
+  for (int i = 0; i < 9000; ++i) {
+    bytes += utf16("1,\n", true) + "\x3D\xD8\x08\xDC";
+    text += "1,\n\U0001F408";
+  }
+  CHECK((to_utf8(bytes, "t") == text));
+  CHECK_FAILS(to_utf8(bytes.substr(0, bytes.size() - 2), "t"), "t: broken UTF-16");
+  CHECK_FAILS(to_utf8(std::string("a,b\n1,2\0\n", 9), "t"), "a zero byte at offset 7");
+}
+
 TEST_CASE("Gaps are read as gaps", "[io]") {
   const Numbers values = column("a,b\nNA,1\n?,2\n,3\nnan,4\n7,5\n", "a");
   CHECK(std::count_if(values.begin(), values.end(), [](double x) { return std::isnan(x); }) == 4);
