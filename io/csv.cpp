@@ -13,10 +13,14 @@ std::string csv_cell(std::string text) {
   const bool runs = trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
   if (runs && !parse_number(text)) text = fmt::format("'{}", text);
   if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
-  return '"' + replace_all(text, "\"", "\"\"") + '"';
+  return quoted_cell(std::move(text));
 }
 
 }  // namespace
+
+std::string quoted_cell(std::string text) {
+  return '"' + replace_all(std::move(text), "\"", "\"\"") + '"';
+}
 
 std::string to_csv(const std::vector<std::vector<std::string>>& rows) {
   std::string text;

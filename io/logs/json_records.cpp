@@ -1,6 +1,8 @@
 #include "io/logs/json_records.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <map>
 #include <sstream>
 
@@ -12,17 +14,34 @@ namespace {
 
 constexpr JsonLimits log_limits{.fields = 20'000};
 
-/// Python writes NaN and Infinity bare, which is not JSON. In quotes they are.
-std::string quote_non_finite(std::string_view text) {
+/// Whether the parser would round this whole number to a double, and so merge it with others.
+bool is_over_64_bits(std::string_view number) {
+  const auto overflows = [&](auto value) {
+    const char* end = number.data() + number.size();
+    const auto result = std::from_chars(number.data(), end, value);
+    return result.ec == std::errc::result_out_of_range && result.ptr == end;
+  };
+  return number.starts_with('-') ? overflows(std::int64_t{}) : overflows(std::uint64_t{});
+}
+
+/// Python writes NaN and Infinity bare, which is not JSON, and whole numbers of any length. In
+/// quotes, all come through the parser as they are.
+std::string quote_odd_numbers(std::string_view text) {
+  const auto in_word = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '+' || c == '.';
+  };
   std::string json;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (in_string || text[i] != word[0] || !text.substr(i).starts_with(word)) continue;
-      json.append("\"").append(word).append("\"");
-      i += word.size();
-      if (i == text.size()) return json;
-      break;
+    if (!in_string && in_word(text[i])) {
+      const std::string_view rest = text.substr(i);
+      const std::string_view word(rest.begin(),
+                                  std::find_if_not(rest.begin(), rest.end(), in_word));
+      const bool odd =
+          word == "NaN" || word == "Infinity" || word == "-Infinity" || is_over_64_bits(word);
+      json.append(odd ? "\"" : "").append(word).append(odd ? "\"" : "");
+      i += word.size() - 1;
+      continue;
     }
     json += text[i];
     if (in_string && text[i] == '\\' && i + 1 < text.size()) {
@@ -151,12 +170,12 @@ std::string_view after_remarks(std::string_view text) {
 bool starts_with_json_line(std::string_view text) {
   const std::string_view start = after_remarks(text);
   return start.starts_with('{') &&
-         Json::accept(quote_non_finite(start.substr(0, start.find_first_of("\r\n"))));
+         Json::accept(quote_odd_numbers(start.substr(0, start.find_first_of("\r\n"))));
 }
 
 std::vector<Json> json_line_records(const std::string& text, const std::string& source,
                                     std::size_t lines_before) {
-  const std::string json = quote_non_finite(without_remarks(text));
+  const std::string json = quote_odd_numbers(without_remarks(text));
   std::vector<Json> records;
   for (std::size_t start = 0, line = lines_before + 1; start < json.size(); ++line) {
     const std::size_t end = std::min(json.find_first_of("\r\n", start), json.size());
@@ -173,7 +192,7 @@ std::vector<Json> json_records(const std::string& text, const std::string& sourc
   const std::string_view rest = start.substr(std::min(start.find_first_of("\r\n"), start.size()));
   if (!after_remarks(rest).empty() && starts_with_json_line(start))
     return json_line_records(text, source, 0);
-  return records_of(parse_json(quote_non_finite(without_remarks(text)), source, log_limits),
+  return records_of(parse_json(quote_odd_numbers(without_remarks(text)), source, log_limits),
                     source);
 }
 

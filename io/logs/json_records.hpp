@@ -3,7 +3,8 @@
 #include "io/json.hpp"
 
 /// JSON as logs are saved in it: a record on each line, or one document in any of the usual shapes.
-/// Python's bare NaN and Infinity are read as text, and comment lines are passed over.
+/// Python's bare NaN and Infinity, and whole numbers over 64 bits, are read as text. Comment lines
+/// are passed over.
 namespace genbound {
 
 std::vector<Json> json_records(const std::string& text, const std::string& source);

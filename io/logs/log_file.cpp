@@ -154,33 +154,23 @@ LogFile from_json(const std::string& text, const std::string& source) {
   return log;
 }
 
-/// A quoted cell on one line.
-std::string cell_of(const Json& value) {
-  std::string text = text_of(value);
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  return fmt::format("\"{}\"", replace_all(text, "\"", "\"\""));
-}
-
 /// `names` become columns even if no record has them.
 Table table_of_records(const std::vector<Json>& records, const std::string& source,
                        DecimalMark mark, const std::vector<std::string>& names,
                        std::size_t records_before) {
   Entries entries = entries_of(records, source, records_before);
-  for (const std::string& name : names) {
-    if (!name.empty()) entries[name];
-  }
+  for (const std::string& name : names) entries[name];
   if (entries.empty()) fail("{}: no record has a value", source);
   require_memory(10.0 * static_cast<double>(records.size() * entries.size()), source);
-  // The first column has no name. It keeps an empty record from passing for an empty line.
-  Layout layout{.delimiter = ',', .header_line = 0, .names = {""}, .unit = "record"};
-  std::vector<std::string> rows(records.size(), "0");
-  for (const auto& [name, column] : entries) {
-    layout.names.push_back(name);
-    for (std::string& row : rows) row += ',';
-    for (const auto& [record, value] : column) rows[record] += cell_of(value);
+  std::vector<TextColumn> columns;
+  for (const auto& [name, cells] : entries) {
+    TextColumn& column = columns.emplace_back(TextColumn{name});
+    for (const auto& [record, value] : cells) {
+      column.rows.push_back(record);
+      column.cells.push_back(value.is_string() ? value.get<std::string>() : value.dump());
+    }
   }
-  return {join(rows, "\n"), source, mark, std::move(layout), records_before};
+  return Table::from_columns(columns, records.size(), source, mark, records_before);
 }
 
 }  // namespace

@@ -32,6 +32,8 @@ struct Evidence {
   std::string_view list_or_comma;
   /// A cell that is a number with either mark: 1,234 or 1.234.
   std::string_view either_way;
+  /// A cell that is a list, or else has thousands, if no other cell rules lists out: 256,128.
+  std::string_view list_or_thousands;
   /// Whether a cell can only be a list: 1,2,3.
   bool sure_list = false;
   bool mostly_lists = false;
@@ -57,6 +59,8 @@ Evidence evidence_in(const Table& table, std::size_t column) {
     if (!list) continue;
     ++lists;
     if (shown == DecimalMark::comma && found.list_or_comma.empty()) found.list_or_comma = cell;
+    if ((either_way || shown == DecimalMark::point) && found.list_or_thousands.empty())
+      found.list_or_thousands = cell;
     thousands = thousands || shown == DecimalMark::point;
     found.sure_list = found.sure_list || (shown == DecimalMark::unknown && !either_way);
   }
@@ -64,6 +68,7 @@ Evidence evidence_in(const Table& table, std::size_t column) {
   if (commas && other_numbers) return {.proven = DecimalMark::comma};
   found.sure_list = found.sure_list || (commas && thousands);
   found.mostly_lists = 2 * lists >= present;
+  if (other_numbers || !found.mostly_lists) found.list_or_thousands = {};
   // JSON's numbers have no thousands.
   const bool json =
       table.layout().unit == "record" && found.either_way.find('.') != std::string_view::npos;
@@ -125,6 +130,13 @@ DecimalMarks judge_decimal_marks(const Table& table, DecimalMark given) {
       if (const auto value = parse_cell(without_spread(own.either_way), file.mark))
         note(own.either_way, exact_text(*value),
              file.mark == DecimalMark::point ? "comma" : "point");
+    }
+    if (given == DecimalMark::unknown && !column.lists && column.mark == DecimalMark::point &&
+        !own.list_or_thousands.empty()) {
+      marks.notes.push_back(fmt::format(
+          "column '{}': '{}' is read as one number with thousands; if it is a list, put it in "
+          "square brackets",
+          table.names()[c], own.list_or_thousands));
     }
     if (given != DecimalMark::unknown) column.mark = given;
   }

@@ -196,6 +196,11 @@ Layout detect_layout(std::string_view text, std::string_view source) {
   if (reading.records.empty()) fail("{}: the file is empty", source);
   const std::size_t at = find_header(reading);
   const Record& header = reading.records[at];
+  // A single column needs no bars, so only dashes show below its name.
+  const std::string_view first = header.at(0);
+  if (reading.width == 1 && at > 0 && first.size() >= 3 &&
+      first.find_first_not_of("-=:") == std::string_view::npos)
+    return {reading.delimiter, header.line, {std::string(reading.records[at - 1].at(0))}};
   const Records rows = Records(reading.records).subspan(at + 1);
   if (is_values(header, rows)) {
     fail("{}, line {}: expected column names, found values; if the header line is missing, add one",

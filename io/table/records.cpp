@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "io/csv.hpp"
+
 namespace genbound {
 namespace {
 
@@ -19,7 +21,7 @@ std::string quoted_record(const std::vector<std::string>& fields, char delimiter
   std::string record;
   for (const std::string& field : fields) {
     if (!record.empty()) record += delimiter;
-    record.append("\"").append(replace_all(field, "\"", "\"\"")).append("\"");
+    record += quoted_cell(field);
   }
   return record;
 }

@@ -7,12 +7,14 @@
 #include <cstring>
 #include <limits>
 #include <map>
+#include <stdexcept>
 #include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/machine.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
+#include "io/csv.hpp"
 #include "io/files.hpp"
 #include "io/logs/log_file.hpp"
 #include "io/table/arff.hpp"
@@ -27,10 +29,32 @@ namespace {
 constexpr std::size_t longest_cell = (1U << 24U) - 1;
 constexpr std::size_t most_columns = 100'000;
 
-std::optional<double> parse_truth(std::string_view cell) {
-  const std::string lower = lower_case(cell);
-  if (lower == "true") return 1;
-  return lower == "false" ? std::optional(0.0) : std::nullopt;
+using Spellings = std::vector<std::string_view>;
+
+/// 1.1 and 1.10 may be two versions, and 01 and 1 two codes. 1.0 is only how programs write 1.
+bool differ_as_codes(const Spellings& texts) {
+  const auto bare = [](std::string_view text) {
+    return text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0));
+  };
+  return std::any_of(texts.begin(), texts.end(),
+                     [&](std::string_view text) { return bare(text) != bare(texts[0]); });
+}
+
+std::string merge_note(const std::string& column, const std::vector<std::string>& words,
+                       const std::vector<std::string>& numbers) {
+  std::vector<std::string> parts;
+  if (!words.empty()) {
+    parts.push_back(fmt::format(
+        "merged what differs only in letter case, a letter's form or a final full stop ({}); "
+        "--match-case keeps them apart",
+        shorten(join(words, ", "), 80)));
+  }
+  if (!numbers.empty()) {
+    parts.push_back(fmt::format(
+        "merged what spells the same number ({}); if those are codes, put a letter before each",
+        shorten(join(numbers, ", "), 80)));
+  }
+  return parts.empty() ? "" : fmt::format("column '{}': {}", column, join(parts, "; "));
 }
 
 }  // namespace
@@ -38,7 +62,6 @@ std::optional<double> parse_truth(std::string_view cell) {
 Table Table::read(const std::filesystem::path& path, DecimalMark mark) {
   Table table = path == "-" ? parse_rows(read_standard_input(), "standard input", mark)
                             : parse_rows(read_text(path), path.string(), mark);
-  if (table.layout_.unit == "record" && table.names()[0].empty()) table.leave_out_first_column();
   leave_out_totals(table);
   return table;
 }
@@ -46,6 +69,7 @@ Table Table::read(const std::filesystem::path& path, DecimalMark mark) {
 Table::Table(std::string text, std::string source, DecimalMark mark) : source_(std::move(source)) {
   std::optional<Rewritten> other = from_arff(text, source_);
   if (!other) other = from_markdown(text, source_);
+  if (other) original_ = std::hash<std::string>()(text);
   layout_ = other ? std::move(other->layout) : detect_layout(text, source_);
   text_ = other ? std::move(other->text) : std::move(text);
   notes_ = layout_.notes;
@@ -59,6 +83,59 @@ Table::Table(std::string text, std::string source, DecimalMark mark, Layout layo
   read_rows(1, lines_before, mark);
 }
 
+Table Table::from_columns(const std::vector<TextColumn>& columns, std::size_t rows,
+                          std::string source, DecimalMark mark, std::size_t rows_before) {
+  Table table(std::move(source),
+              {.delimiter = ',', .header_line = 0, .names = names_of(columns), .unit = "record"});
+  table.make_room(rows);
+  std::vector<std::size_t> used(columns.size());
+  for (std::size_t row = 0; row < rows; ++row) {
+    // Nothing parses what stands between the cells, but released fingerprints include it.
+    table.text_ += row == 0 ? "0" : "\n0";
+    const std::size_t line = table.lines_[row] = rows_before + row + 1;
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      const TextColumn& column = columns[c];
+      table.text_ += ',';
+      const bool has_cell =
+          used[c] < column.cells.size() &&
+          (column.rows.empty() || (used[c] < column.rows.size() && column.rows[used[c]] == row));
+      table.spans_[row * columns.size() + c] =
+          has_cell ? table.append_cell(column.cells[used[c]++], line) : Span{};
+    }
+  }
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    const TextColumn& column = columns[c];
+    const std::size_t expected = column.rows.empty() ? rows : column.rows.size();
+    if (!column.cells.empty() && (used[c] != expected || column.cells.size() != expected))
+      throw std::invalid_argument(fmt::format("column '{}' does not fit the rows", column.name));
+  }
+  table.judge_marks(mark);
+  return table;
+}
+
+Table::Span Table::append_cell(std::string cell, std::size_t line) {
+  std::replace_if(
+      cell.begin(), cell.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  const std::size_t start = text_.size();
+  text_ += quoted_cell(std::move(cell));
+  return span_of(unquoted(std::string_view(text_).substr(start)), line);
+}
+
+Table::Span Table::span_of(std::string_view cell, std::size_t line) const {
+  if (cell.size() > longest_cell)
+    fail("{}, {} {}: a cell is over the limit of 16 MiB", source_, layout_.unit, line);
+  return {static_cast<std::uint64_t>(cell.empty() ? 0 : cell.data() - text_.data()), cell.size()};
+}
+
+void Table::make_room(std::size_t rows) {
+  const std::size_t width = names().size();
+  if (width > most_columns) fail("{}: {} columns; the limit is {}", source_, width, most_columns);
+  require_memory(static_cast<double>(rows * width * sizeof(Span) + text_.size()), source_);
+  spans_.reset(new Span[rows * width]);  // NOLINT(modernize-make-unique)
+  prefer_huge_pages(spans_.get(), rows * width * sizeof(Span));
+  lines_.resize(rows);
+}
+
 void Table::read_rows(std::size_t first_line, std::size_t lines_before, DecimalMark mark) {
   // Each piece gets room for a row on every line, so that all can be read at once.
   const std::vector<std::string_view> pieces =
@@ -66,12 +143,7 @@ void Table::read_rows(std::size_t first_line, std::size_t lines_before, DecimalM
   std::vector<std::size_t> starts{0};
   for (const std::string_view piece : pieces) starts.push_back(starts.back() + count_lines(piece));
   const std::size_t width = names().size();
-  if (width > most_columns) fail("{}: {} columns; the limit is {}", source_, width, most_columns);
-  const std::size_t room = starts.back() + 1;
-  require_memory(static_cast<double>(room * width * sizeof(Span) + text_.size()), source_);
-  spans_.reset(new Span[room * width]);  // NOLINT(modernize-make-unique)
-  prefer_huge_pages(spans_.get(), room * width * sizeof(Span));
-  lines_.resize(room);
+  make_room(starts.back() + 1);
   std::vector<Tally> tallies(pieces.size());
   parallel_for(pieces.size(), [&](std::size_t p) {
     tallies[p] =
@@ -86,8 +158,11 @@ void Table::read_rows(std::size_t first_line, std::size_t lines_before, DecimalM
   }
   lines_.resize(rows);
   note_empty_rows(tallies);
+  judge_marks(mark);
+}
 
-  DecimalMarks marks = judge_decimal_marks(*this, mark);
+void Table::judge_marks(DecimalMark given) {
+  DecimalMarks marks = judge_decimal_marks(*this, given);
   layout_.mark = marks.of_file;
   marks_ = std::move(marks.columns);
   notes_.insert(notes_.end(), marks.notes.begin(), marks.notes.end());
@@ -153,10 +228,7 @@ std::size_t Table::store_row(const std::vector<std::string_view>& fields, std::s
   }
   for (std::size_t c = 0; c < width; ++c) {
     const std::string_view value = c < fields.size() ? unquoted(fields[c]) : std::string_view();
-    if (value.size() > longest_cell)
-      fail("{}, line {}: a cell is over the limit of 16 MiB", source_, line);
-    const auto offset = static_cast<std::uint64_t>(value.empty() ? 0 : value.data() - text_.data());
-    spans_[row * width + c] = {offset, value.size()};
+    spans_[row * width + c] = span_of(value, line);
   }
   lines_[row] = line;
   return 1;
@@ -173,16 +245,9 @@ void Table::leave_out(const std::vector<std::size_t>& rows) {
   lines_.resize(kept);
 }
 
-void Table::leave_out_first_column() {
-  const std::size_t width = names().size() - 1;
-  for (std::size_t row = 0; row < rows(); ++row)
-    std::memmove(&spans_[row * width], &spans_[row * (width + 1) + 1], width * sizeof(Span));
-  layout_.names.erase(layout_.names.begin());
-  marks_.erase(marks_.begin());
-}
-
 std::uint64_t Table::fingerprint() const {
-  return std::hash<std::string>()(text_);  // several times faster than stable_hash
+  // Several times faster than stable_hash.
+  return original_ ? *original_ : std::hash<std::string>()(text_);
 }
 
 std::optional<std::size_t> Table::find(std::string_view name) const {
@@ -244,7 +309,7 @@ double Table::number(std::size_t row, std::size_t column) const {
   if (const auto plain = is_point_decimal(mark) ? parse_number(text) : std::nullopt) return *plain;
   if (is_missing(text)) return std::numeric_limits<double>::quiet_NaN();
   if (const auto value = parse_cell(text, mark)) return *value;
-  if (const auto truth = parse_truth(text)) return *truth;
+  if (const auto truth = parse_truth(text)) return *truth ? 1 : 0;
   // Python's gap. In a text column it is a category.
   if (lower_case(text) == "none") return std::numeric_limits<double>::quiet_NaN();
   if (!parse_cell(text, DecimalMark::point))
@@ -282,7 +347,7 @@ Categories Table::categories(std::size_t column, LetterCase letter_case) const {
     return Key{std::numeric_limits<double>::infinity(), category_key(text, letter_case)};
   };
   std::unordered_map<std::string_view, std::int32_t> code_of;
-  std::map<Key, std::vector<std::string_view>> spellings;
+  std::map<Key, Spellings> spellings;
   for (std::size_t r = 0; r < rows(); ++r) {
     const std::string_view text = cell(r, column);
     if (code_of.emplace(text, Categories::missing).second && !is_missing(text)) {
@@ -290,19 +355,16 @@ Categories Table::categories(std::size_t column, LetterCase letter_case) const {
     }
   }
   Categories result;
-  std::vector<std::string> merged;
+  std::vector<std::string> words;
+  std::vector<std::string> numbers;
   for (const auto& [key, texts] : spellings) {
     for (const auto text : texts) code_of[text] = static_cast<std::int32_t>(result.levels.size());
     result.levels.push_back(replace_all(std::string(texts[0]), "\"\"", "\""));
-    if (texts.size() > 1 && std::isinf(key.first) && letter_case == LetterCase::merge)
-      merged.push_back(fmt::format("'{}'", fmt::join(texts, "' = '")));
+    const bool is_word = std::isinf(key.first);
+    if (texts.size() > 1 && (is_word ? letter_case == LetterCase::merge : differ_as_codes(texts)))
+      (is_word ? words : numbers).push_back(fmt::format("'{}'", fmt::join(texts, "' = '")));
   }
-  if (!merged.empty()) {
-    result.note = fmt::format(
-        "column '{}': merged what differs only in letter case, a letter's form or a final full "
-        "stop ({}); --match-case keeps them apart",
-        names()[column], shorten(join(merged, ", "), 80));
-  }
+  result.note = merge_note(names()[column], words, numbers);
   result.codes.reserve(rows());
   for (std::size_t r = 0; r < rows(); ++r) result.codes.push_back(code_of[cell(r, column)]);
   return result;

@@ -19,7 +19,7 @@ struct Categories {
   static constexpr std::int32_t missing = -1;
   std::vector<std::string> levels;
   std::vector<std::int32_t> codes;
-  /// Says which spellings were merged in spite of their letter case; empty if none were.
+  /// Says which spellings were merged, such as a and A, or 1 and 01; empty if none were.
   std::string note = {};
 };
 
@@ -28,6 +28,14 @@ enum class LetterCase { merge, keep };
 
 /// A column's kind is judged from this many of its cells.
 inline constexpr std::size_t rows_examined = 1000;
+
+/// A column of cells as they would be written, in UTF-8.
+struct TextColumn {
+  std::string name;
+  std::vector<std::string> cells;
+  /// If only some rows have a cell: those rows, rising from 0. The others are gaps.
+  std::vector<std::size_t> rows = {};
+};
 
 /// A table with a header, read as people save it; docs/tables.md lists the forms. Cells stay text
 /// until a column is asked for, so a column that is not in use can never cause an error.
@@ -41,6 +49,12 @@ class Table {
   /// More rows of a table that has this layout, after `lines_before` lines. There may be none.
   Table(std::string text, std::string source, DecimalMark mark, Layout layout,
         std::size_t lines_before);
+
+  /// No row is left out, and line ends in a cell become spaces. Messages count the rows as records,
+  /// after `rows_before`. Throws std::invalid_argument if a column does not fit the `rows`.
+  static Table from_columns(const std::vector<TextColumn>& columns, std::size_t rows,
+                            std::string source, DecimalMark mark = DecimalMark::unknown,
+                            std::size_t rows_before = 0);
 
   const Layout& layout() const { return layout_; }
   const std::string& source() const { return source_; }
@@ -95,10 +109,15 @@ class Table {
     std::size_t first_empty_line = 0;
   };
 
+  Table(std::string source, Layout layout)
+      : source_(std::move(source)), layout_(std::move(layout)) {}
+
+  void make_room(std::size_t rows);
+  Span span_of(std::string_view cell, std::size_t line) const;
+  Span append_cell(std::string cell, std::size_t line);
+  void judge_marks(DecimalMark given);
   void read_rows(std::size_t first_line, std::size_t lines_before, DecimalMark mark);
   void note_empty_rows(const std::vector<Tally>& tallies);
-  /// That of JSON records only keeps the place of an empty record.
-  void leave_out_first_column();
   bool is_header(const std::vector<std::string_view>& fields) const;
   /// Both store their rows from `row` on.
   Tally read_piece(std::string_view piece, std::size_t lines_before, std::size_t first_line,
@@ -109,6 +128,8 @@ class Table {
   double number(std::size_t row, std::size_t column) const;
 
   std::string text_;
+  /// The fingerprint of the file, if `text_` is rewritten from it.
+  std::optional<std::uint64_t> original_;
   std::string source_;
   Layout layout_;
   std::vector<ColumnMark> marks_;

@@ -3,167 +3,182 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <map>
-#include <span>
+#include <numeric>
 
 #include "base/text.hpp"
+#include "io/table/agreement.hpp"
 
 namespace genbound {
 namespace {
 
 using RowList = std::vector<std::size_t>;
+using RowSpan = std::span<const std::size_t>;
 
-/// In a table of more cells, only the first and last rows are searched for a label.
-constexpr std::size_t most_cells_searched = 1'000'000;
-constexpr std::size_t rows_at_an_end = 10;
 /// With more rows than this, "total" is a category.
 constexpr std::size_t most_totals = 50;
+/// Each search for a mean without a label reads the whole table.
+constexpr std::size_t most_cells_averaged = 100'000;
+constexpr std::size_t most_unlabelled_at_foot = 3;
 
-bool says_total(std::string_view word) {
-  return word == "total" || word == "totals" || word == "subtotal" || word == "grand_total";
+enum class RowKind { data, doubtful, summary };
+
+RowKind kind_by_label(const Agreement& found, const SummaryLabel& label) {
+  if (!found.at_least_half()) return label.says_total() ? RowKind::doubtful : RowKind::data;
+  const bool likely = found.chance < 0.1;
+  const bool certain = found.chance < 1e-3;
+  // A run may well score the mean of the others in one column.
+  const bool clear =
+      label.statistic == Statistic::sum_or_mean && likely && (found.sums > 0 || found.agreeing > 1);
+  // The row "all" of an ablation adds up the costs of the parts, but not their scores.
+  const bool may_be_partial =
+      label.says_total() || (certain && found.agreeing > 1 && !label.text.starts_with("all"));
+  if (found.is_whole() ? clear || certain : clear && may_be_partial) return RowKind::summary;
+  return likely || !label.is_phrase ? RowKind::doubtful : RowKind::data;
 }
 
-bool says_summary(std::string_view word) {
-  static constexpr std::array<std::string_view, 14> words = {
-      "sum", "mean",  "average", "avg",    "overall", "all", "std",
-      "sd",  "stdev", "count",   "median", "min",     "max", "se"};
-  return says_total(word) || word.starts_with("total_") || word.ends_with("_total") ||
-         std::find(words.begin(), words.end(), word) != words.end();
-}
-
-/// The row's word for a summary; empty if it has none.
-std::string summary_label(const Table& table, std::size_t row) {
-  for (std::size_t column = 0; column < table.names().size(); ++column) {
-    std::string_view cell = table.cell(row, column);
-    if (cell.empty() || cell[0] <= '9') continue;
-    if (cell.ends_with(':') || cell.ends_with('.')) cell.remove_suffix(1);
-    if (std::string word = comparable_name(cell); says_summary(word)) return word;
+RowKind kind_without_label(const Table& table, std::size_t row, RowSpan others) {
+  const Agreement sums = agreement_with_sums(table, row, others);
+  if (sums.is_whole() && sums.tested > 1) return RowKind::summary;
+  if (others.size() >= 5 && table.rows() * table.names().size() <= most_cells_averaged) {
+    const Agreement means = agreement_with(table, row, others, {});
+    if (means.is_whole() && means.tested > 1 && means.chance < 1e-6) return RowKind::summary;
+    if (means.is_whole() && means.chance < (table.cell(row, 0).empty() ? 0.1 : 1e-4))
+      return RowKind::doubtful;
   }
-  return "";
+  // Among the last few rows, one column is a sum by chance too often.
+  return sums.at_least_half() && row + 1 == table.rows() ? RowKind::doubtful : RowKind::data;
 }
 
-/// "mean" in several rows is a setting, such as a kind of pooling.
-std::map<std::size_t, std::string> labelled_rows(const Table& table) {
-  const bool everywhere = table.rows() * table.names().size() <= most_cells_searched;
-  std::map<std::size_t, std::string> labels;
-  std::map<std::string, std::size_t> uses;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (!everywhere && row >= rows_at_an_end && row + rows_at_an_end < table.rows()) continue;
-    if (const std::string word = summary_label(table, row); !word.empty())
-      ++uses[labels[row] = word];
+class TotalsSearch {
+ public:
+  explicit TotalsSearch(const Table& table) : table_(table), labels_(summary_labels(table)) {
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      if (!labels_.contains(row)) plain_.push_back(row);
+    }
+    const std::size_t foot = judge_foot();
+    judge_labelled_rows(foot);
+    judge_top(foot);
   }
-  std::erase_if(labels, [&](const auto& entry) {
-    return uses[entry.second] > 1 && !says_total(entry.second);
-  });
-  return labels;
-}
 
-/// The place value of a number's last decimal, and 1 for a whole number.
-double last_place(double value) {
-  double place = 1;
-  while (place > 0 && std::abs(std::remainder(value, place)) > 1e-12 * std::abs(value)) place /= 10;
-  return place;
-}
+  RowList rows_of(RowKind wanted) const {
+    RowList rows;
+    for (const auto& [row, kind] : kinds_) {
+      if (kind == wanted) rows.push_back(row);
+    }
+    return rows;
+  }
 
-/// Of a row's numbers, those over columns that vary, and those of them that sum the column up.
-struct Agreement {
-  std::size_t tested = 0;
-  std::size_t agreeing = 0;
-  std::size_t sums = 0;
+ private:
+  RowSpan plain_above(std::size_t row) const {
+    return {plain_.begin(), std::lower_bound(plain_.begin(), plain_.end(), row)};
+  }
 
-  bool at_least_half() const { return agreeing > 0 && 2 * agreeing >= tested; }
-  /// A run may well score the mean of the others in one column.
-  bool is_clear() const { return at_least_half() && (sums > 0 || agreeing > 1); }
+  RowKind kind_of(std::size_t row, RowSpan others) const {
+    const auto label = labels_.find(row);
+    if (label == labels_.end()) return kind_without_label(table_, row, others);
+    if (labels_.size() > most_totals) return kind_by_label({}, label->second);
+    return kind_by_label(agreement_with(table_, row, others, label->second), label->second);
+  }
+
+  /// Beside a summary, less evidence will do, and no row is surely data.
+  RowKind kind_beside_summary(std::size_t row, RowSpan body) const {
+    const auto is_exactly = [&](Statistic statistic) {
+      const Agreement found = agreement_with(table_, row, body, {"", statistic});
+      return found.is_whole() && found.chance < 0.01;
+    };
+    const bool agrees = labels_.contains(row)
+                            ? agreement_with(table_, row, body, labels_.at(row)).at_least_half()
+                            : is_exactly(Statistic::sum_or_mean) || is_exactly(Statistic::spread);
+    return agrees ? RowKind::summary : RowKind::doubtful;
+  }
+
+  /// Whether the rows from `start` on are the foot, since that row sums up the `body`.
+  bool take_as_foot(std::size_t start, RowSpan body) {
+    const RowKind kind = kind_of(start, body);
+    kinds_[start] = std::max(kinds_[start], kind);
+    if (kind != RowKind::summary) return false;
+    for (std::size_t row = body.back() + 1; row < table_.rows(); ++row) {
+      if (row != start) kinds_[row] = kind_beside_summary(row, body);
+    }
+    return true;
+  }
+
+  /// What sums up the first group of several is no foot.
+  bool may_start_foot(std::size_t row, std::size_t plain_from_there) const {
+    if (plain_from_there > most_unlabelled_at_foot) return false;
+    if (!labels_.contains(row)) return true;
+    const bool group_follows = plain_from_there > 1 && labels_.contains(table_.rows() - 1);
+    return !group_follows && labels_.at(row).text != "subtotal";
+  }
+
+  /// Returns the first row that shows the foot, or the number of rows if there is none.
+  std::size_t judge_foot() {
+    const std::size_t rows = table_.rows();
+    for (std::size_t start = rows - std::min(rows, rows_at_an_end); start < rows; ++start) {
+      const RowSpan body = plain_above(start);
+      if (body.empty() || !may_start_foot(start, plain_.size() - body.size())) continue;
+      if (take_as_foot(start, body)) return start;
+      if (!labels_.contains(start) || body.size() == start) continue;
+      // The labelled rows above may be data, such as "max pooling".
+      RowList all(start);
+      std::iota(all.begin(), all.end(), 0);
+      if (take_as_foot(start, all)) return start;
+    }
+    return rows;
+  }
+
+  /// Each may sum up the whole table, or the group above it.
+  void judge_labelled_rows(std::size_t foot) {
+    const RowSpan body = plain_above(foot);
+    std::size_t group = 0;
+    for (auto label = labels_.begin(); label != labels_.lower_bound(foot); ++label) {
+      const std::size_t row = label->first;
+      const RowSpan above = plain_above(row);
+      kinds_[row] = kind_of(row, above.subspan(group)) == RowKind::summary
+                        ? RowKind::summary
+                        : std::max(kinds_[row], kind_of(row, body));
+      group = above.size();
+    }
+  }
+
+  /// A sweep that halves its setting starts with the sum of the rest, so this row is never dropped.
+  void judge_top(std::size_t foot) {
+    const RowSpan body = plain_above(foot);
+    if (body.empty() || body[0] != 0) return;
+    const Agreement sums = agreement_with_sums(table_, 0, body.subspan(1));
+    if (sums.is_whole() && sums.tested > 1) kinds_[0] = RowKind::doubtful;
+  }
+
+  const Table& table_;
+  std::map<std::size_t, SummaryLabel> labels_;
+  /// The rows without a label.
+  RowList plain_;
+  std::map<std::size_t, RowKind> kinds_;
 };
 
-/// Without a label, only a sum counts, of five or more numbers that are each smaller.
-Agreement compare_with(const Table& table, std::size_t row, std::span<const std::size_t> others,
-                       bool labelled) {
-  Agreement found;
-  for (std::size_t column = 0; column < table.names().size(); ++column) {
-    const auto number = [&](std::size_t at) {
-      return parse_cell(without_spread(table.cell(at, column)), table.decimal_mark(column));
-    };
-    const auto stated = number(row);
-    if (!stated || !std::isfinite(*stated)) continue;
-    double sum = 0;
-    double count = 0;
-    std::size_t addends = 0;
-    bool varies = false;
-    bool exceeded = false;
-    for (auto other = others.rbegin(); other != others.rend() && !exceeded; ++other) {
-      const auto value = number(*other);
-      if (!value) continue;
-      varies = varies || *value != *stated;
-      exceeded = !labelled && std::abs(*value) >= std::abs(*stated);
-      sum += *value;
-      ++count;
-      addends += *value != 0 ? 1 : 0;
-    }
-    if (labelled && !varies) continue;
-    ++found.tested;
-    // The rows may have been rounded after they were added up.
-    const double place = last_place(*stated);
-    const double slack = 1e-9 * std::abs(*stated) + (place < 1 ? place : 0.5);
-    const double sum_slack =
-        std::min(slack * (place < 1 ? std::sqrt(count) / 2 : 1), 0.01 * std::abs(*stated));
-    const bool is_sum =
-        !exceeded && addends >= (labelled ? 2 : 5) && std::abs(sum - *stated) <= sum_slack;
-    const bool is_mean = labelled && count > 1 && std::abs(sum / count - *stated) <= slack;
-    if (is_sum || is_mean) ++found.agreeing;
-    if (is_sum) ++found.sums;
-  }
-  return found;
-}
-
 std::string rows_from(const Table& table, const RowList& rows) {
-  return rows.size() == 1 ? table.row_name(rows[0])
-                          : fmt::format("{} rows from {} on", rows.size(), table.row_name(rows[0]));
+  if (rows.size() > 1 && rows.back() - rows[0] + 1 == rows.size())
+    return fmt::format("{} rows from {} on", rows.size(), table.row_name(rows[0]));
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> names;
+  for (const std::size_t row : RowSpan(rows).first(std::min(rows.size(), most_named)))
+    names.push_back(table.row_name(row));
+  return join(names, ", ") +
+         (rows.size() > most_named ? fmt::format(" and {} more", rows.size() - most_named) : "");
 }
 
 }  // namespace
 
 void leave_out_totals(Table& table) {
-  const std::map<std::size_t, std::string> labels = labelled_rows(table);
-  RowList plain;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (!labels.contains(row)) plain.push_back(row);
-  }
-  RowList totals;
-  RowList doubtful;
-  auto group = plain.begin();
-  for (const auto& [row, word] : labels) {
-    const auto end = std::lower_bound(group, plain.end(), row);
-    const bool few = labels.size() <= most_totals;
-    const Agreement with_all = few ? compare_with(table, row, plain, true) : Agreement{};
-    if (with_all.is_clear() || (few && compare_with(table, row, {group, end}, true).is_clear())) {
-      totals.push_back(row);
-    } else if (with_all.at_least_half() || says_total(word)) {
-      doubtful.push_back(row);
-    }
-    group = end;
-  }
-  // Beside a mean at the foot, "std" and "max" are summaries too.
-  if (!totals.empty() && totals.back() > plain.back()) {
-    std::erase_if(totals, [&](std::size_t row) { return row > plain.back(); });
-    std::erase_if(doubtful, [&](std::size_t row) { return row > plain.back(); });
-    for (std::size_t row = plain.back() + 1; row < table.rows(); ++row) totals.push_back(row);
-  }
-  if (!plain.empty() && plain.back() + 1 == table.rows()) {
-    const Agreement last =
-        compare_with(table, plain.back(), std::span(plain).first(plain.size() - 1), false);
-    if (last.at_least_half())
-      (last.agreeing == last.tested && last.tested > 1 ? totals : doubtful).push_back(plain.back());
-  }
-  if (!doubtful.empty()) {
-    table.add_note(fmt::format("kept {} as data; if those are totals, delete them",
+  const TotalsSearch search(table);
+  if (const RowList doubtful = search.rows_of(RowKind::doubtful); !doubtful.empty()) {
+    table.add_note(fmt::format("kept {} as data; if those are totals or means, delete them",
                                rows_from(table, doubtful)));
   }
+  const RowList totals = search.rows_of(RowKind::summary);
   if (totals.empty()) return;
-  table.add_note(
-      fmt::format("left out {}, as totals or means of the other rows", rows_from(table, totals)));
+  table.add_note(fmt::format("left out {}, as totals, means or other summaries of the other rows",
+                             rows_from(table, totals)));
   table.leave_out(totals);
 }
 

@@ -4,8 +4,9 @@
 
 namespace genbound {
 
-/// Leaves out the rows whose numbers are the sums or the means of the others, as spreadsheets and
-/// papers add them. A row that only may be one is kept. Either way, the table gets a note.
+/// Leaves out the rows whose numbers are the sums, means, deviations or the like of the others, as
+/// spreadsheets and papers add them. A row that only may be one is kept. Either way, the table gets
+/// a note.
 void leave_out_totals(Table& table);
 
 }  // namespace genbound

@@ -41,6 +41,7 @@ TEST_CASE("Markdown, ARFF, JSON and gzip give the same table", "[io]") {
       as<std::string>(), "| kind | size |\n|:--|--:|\n| a\\|b | 1.5 |\n| c, \"d | -2 |\n",
       "# Runs\n\nSome, words.\n\nkind | **size**\n--- | ---\n`a\\|b` | **1.5**\nc, \"d | _-2_\n\n"
       "More words.\n",
+      "On a 24\" screen.\n\nkind|size\n-|-\na\\|b|1.5\nc, \"d|-2\n\n```sh\ncat a | sort\n```\n",
       "|kind|size|\r|-|-|\r|a\\|b|1.5|\r\r|c, \"d|-2|",
       "+------+------+\n| kind | size |\n+======+======+\n| a\\|b | 1.5 |\n+------+------+\n"
       "| c, \"d | -2 |\n+------+------+\n(2 rows)\n",
@@ -84,10 +85,55 @@ TEST_CASE("Other formats are refused with their place, or with the way to conver
               "the limit for such a file is 1 MiB");
 }
 
+TEST_CASE("Markdown gives the rows of one table, and no others", "[io]") {
+  CHECK_FAILS(from_file("|a|b|\n|-|-|\n|1|2|\n\nOther data:\n\n|a|b|\n|-|-|\n|3|4|\n"),
+              "line 7: a second table follows");
+  for (const char* text : {"a\n---\n1\n3\n", "| a |\n|-|\n| 1 |\n| 3 |\n",
+                           "|a|b|\n|-|-|\n|1|2|\n|a|b|\n|-|-|\n|3|4|\n",
+                           "An \"open quote.\n\n|a|b|\n|-|-|\n|1|2|\n|3|4|\n\nUse x | y.\n"}) {
+    CAPTURE(text);
+    CHECK(numbers_in(from_file(text), "a") == Numbers{1, 3});
+  }
+  const Table with_gaps = from_file("a|b\n1|2\n-|-\n3|4\n");
+  CHECK((with_gaps.names() == Names{"a", "b"} && with_gaps.rows() == 3));
+}
+
+TEST_CASE("A table is built from columns", "[io]") {
+  const Table table = Table::from_columns(
+      {{"x", {"1,5", " 2,25 ", "3"}}, {"kind", {"a, \"b\"", "c\nd"}, {0, 2}}, {"none"}}, 3, "t");
+  CHECK(table.names() == Names{"x", "kind", "none"});
+  CHECK(table.numbers(0) == Numbers{1.5, 2.25, 3});
+  CHECK(table.categories(1).levels == Names{"a, \"b\"", "c d"});
+  CHECK(table.categories(1).codes == std::vector<std::int32_t>{0, Categories::missing, 1});
+  CHECK_FAILS(table.numbers(1), "t, record 1, column 'kind'");
+  for (const TextColumn& misfit : {TextColumn{"x", {"1"}}, TextColumn{"x", {"1", "2", "3"}},
+                                   TextColumn{"x", {"1", "2"}, {1, 0}}})
+    CHECK_THROWS_AS(Table::from_columns({misfit}, 2, "t"), std::invalid_argument);
+}
+
+TEST_CASE("Fingerprints are those of release 1.0.0, since they name result folders", "[io]") {
+  const std::hash<std::string> hash;
+  CHECK(
+      from_file("{\"b\": \" x\\\"\", \"a\": 1}\n{}\n{\"a\": null, \"b\": \"\"}\n").fingerprint() ==
+      hash("0,\"1\",\" x\"\"\"\n0,,\n0,,\"\""));
+  const std::string markdown = "|a|b|\n|-|-|\n|1|2|\n";
+  CHECK(from_file(markdown).fingerprint() == hash(markdown));
+}
+
+TEST_CASE("JSON's whole numbers keep every digit", "[io]") {
+  const Table table = from_file(
+      R"([{"y": 36893488147419103233}, {"y": 36893488147419103234}, {"y": -9223372036854775809},
+          {"y": 0.36893488147419103233}, {"y": -9223372036854775810}])");
+  CHECK(table.categories(0).levels.size() == 5);
+  CHECK(table.numbers(0)[0] == 0x1p65);
+  CHECK(table.numbers(0)[3] == 0.36893488147419103233);
+}
+
 TEST_CASE("What stands inside a quoted cell does not decide the layout", "[io]") {
-  const std::string cell = GENERATE(as<std::string>(), "[[1 2 3]\n [4 5 6]\n [7 8 9]\n [1 2 3]]",
-                                    "see\n| a | b |\n|---|---|\n| 1 | 2 |\n| 3 | 4 |\n",
-                                    "a;1\nb;2\nc;3\nd;4", "\n1\n2\n3\n4\n");
+  const std::string cell =
+      GENERATE(as<std::string>(), "[[1 2 3]\n [4 5 6]\n [7 8 9]\n [1 2 3]]",
+               "see\n| a | b |\n|---|---|\n| 1 | 2 |\n| 3 | 4 |\n", "|a|b|\n|---|---|\n|1|2|",
+               "a;1\nb;2\nc;3\nd;4", "\n1\n2\n3\n4\n");
   const Table table = from_file(
       lines_of("x,text", 3, [&](int row) { return fmt::format("{},\"{}\"", row, cell); }));
   CHECK(numbers_in(table, "x") == Numbers{0, 1, 2});
@@ -128,6 +174,9 @@ TEST_CASE("Where a list could be a decimal comma, the reading is told or refused
   CHECK_HAS(notes_of(from_file("a;b\n48,16;71.250\n")),
             "'71.250' is read as 71250; if not, add --decimal point");
   CHECK(read_column(from_file("a,b\n\"48,16\",71.250±1\n"), 1, {0}).values[0] == 71.25);
+  CHECK_HAS(notes_of(from_file("a,b\n\"512,256\",0.5\n\"64,128\",0.25\n")),
+            "'512,256' is read as one number with thousands; if it is a list");
+  CHECK(from_file("a,b\n\"512,256\",0.5\n\"64,028\",0.25\n").notes().empty());
   // No list has these.
   for (const char* cell : {"3,05", "-1,5", "0,25"}) {
     const Table table = from_file(fmt::format("a\tb\n{}\t71.250\n", cell));
@@ -159,6 +208,37 @@ TEST_CASE("Rows of totals and means are left out, and rows that only look so are
   const auto tiny = [](int row) { return fmt::format("{0}e-30,{0}e-30", row); };
   CHECK(from_file(lines_of("x,y", 9, tiny)).notes().empty());
   CHECK(from_file("x\n1\n-1\n1\n1\n-1\n1\n-1\n1\n").notes().empty());
+}
+
+TEST_CASE("Each statistic is known by its numbers, and a setting by its name is not", "[io]") {
+  const std::string head = "net,size,score\n";
+  const std::string rows = "a,10,0.51\nb,40,0.74\nc,20,0.62\nd,70,0.33\ne,11,0.9\n";
+  for (const std::string& text :
+       {rows + "count,5,5\nmean,30.2,0.62\nstd,25.3,0.217\nmin,10,0.33\n25%,11,0.51\n50%,20,0.62\n"
+               "75%,40,0.74\nmax,70,0.9",
+        rows + ",151,3.1\n,30.2,0.62", rows + "Sum,151,3.1\nMoyenne,30.2,0.62",
+        rows + "Mean,30.2,0.62\nStandard error,11.3,0.097", rows + "Std. Dev.,25.302,0.2174",
+        rows + "AVG,30.2,0.62\nVariance,640.2,0.0472", rows + "mean ± sd,30.2 ± 25,0.62 ± 0.2",
+        rows + "Average (5 nets),30.2,0.62", "All nets,151,3.1\n" + rows}) {
+    CAPTURE(text);
+    const Table table = from_file(head + text);
+    CHECK(numbers_in(table, "size") == Numbers{10, 40, 20, 70, 11});
+    CHECK_HAS(notes_of(table), "left out");
+  }
+  CHECK(from_file(head + rows + "max pool,5,0.4\nMean,26,0.583").rows() == 6);
+  const auto fares = [](int row) {
+    return fmt::format("{},2,{}", row % 15 == 14 ? "Standard fare" : "x", row);
+  };
+  CHECK(from_file(lines_of("kind,a,b", 30, fares) + ",60,435").rows() == 30);
+  CHECK(from_file("k,x\na,1\nb,2\nTotal,3\nc,4\nd,8\nTotal,12\n").rows() == 4);
+  CHECK_HAS(notes_of(from_file(head + rows + "Mean,30.2,0.62\nCI,22.2,0.19")), "kept line 8");
+  CHECK_HAS(notes_of(from_file(head + ",151,3.1\n" + rows)), "kept line 2");
+  for (const char* ablation : {"cls,1,0.6\nattn,5,0.64\ngem,3.1,0.63\nmean,3,0.62\nmax,7,0.5",
+                               "stem,1,60\nneck,2,64\nhead,4,65\nfc,1,61\nall,8,75"}) {
+    const Table table = from_file(head + ablation);
+    CHECK(table.rows() == 5);
+    CHECK_HAS(notes_of(table), "kept line");
+  }
 }
 
 TEST_CASE("An empty row is a gap, or is counted", "[io]") {
