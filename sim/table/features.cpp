@@ -99,6 +99,13 @@ void leave_out_row_numbers(std::vector<Column>& columns, std::vector<std::string
                     "column '{}' is left out: it numbers the rows (--features brings it back)",
                     column->name));
   }
+  for (auto column = columns.begin(); column != counts; ++column) {
+    if (!column->levels.empty() || !follows_rows(column->values)) continue;
+    notes.push_back(fmt::format(
+        "column '{}' is a feature, but follows the order of the rows; if it only numbers them, "
+        "leave it out with --ignore",
+        column->name));
+  }
   if (!alone) columns.erase(counts, columns.end());
 }
 
@@ -232,6 +239,9 @@ Dataset prepare_dataset(const Table& table, const ColumnChoice& choice) {
   if (table.rows() < 2) fail("{}: a single row is too few to learn from", data.source);
   if (distinct(target.values, 1).empty())
     fail("{}: the target '{}' is empty", data.source, target.name);
+  // As classes, 1.1 and 1.10 may be meant to differ.
+  if (target.levels.empty() && distinct(target.values, most_classes).size() <= most_classes)
+    target.note = table.categories(table.column(choice.target), choice.letter_case).note;
 
   std::vector<Column> columns = load_features(table, choice, data.notes);
   columns.push_back(std::move(target));

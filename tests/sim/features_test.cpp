@@ -62,6 +62,22 @@ TEST_CASE("Row numbers under any name are no feature", "[sim]") {
             "'t' looks like row numbers, but there is no other feature");
 }
 
+TEST_CASE("A feature that follows the order of the rows is pointed out", "[sim]") {
+  const auto notes = [](const std::function<int(int)>& value) {
+    const auto line = [&](int row) {
+      return fmt::format("{},{},{}", value(row), row % 3, row / 20);
+    };
+    return join(prepare_dataset(Table(lines_of("no,x,y", 40, line), "t"), {"y"}).notes, ";");
+  };
+  const std::string warning = "'no' is a feature, but follows the order of the rows";
+  CHECK_HAS(notes([](int row) { return row % 20; }), warning);
+  CHECK_HAS(notes([](int row) { return std::min(row, 38); }), warning);
+  CHECK_HAS(notes([](int row) { return 900 - 10 * row; }), warning);
+  CHECK_HAS(notes([](int row) { return row * row; }), warning);
+  CHECK_HAS(notes([](int row) { return row + row / 20 * 1000; }), warning);
+  CHECK(notes([](int row) { return row * 37 % 101; }).empty());
+}
+
 TEST_CASE("Classes stay distinct, or their merging is told", "[sim]") {
   const Table genes = Table("x,y\n1,Aa\n2,AA\n4,aa\n7,Bb\n", "t");
   CHECK_HAS(prepare_dataset(genes, {"y"}).notes.at(0), "('Aa' = 'AA' = 'aa'); --match-case");
@@ -75,6 +91,13 @@ TEST_CASE("Classes stay distinct, or their merging is told", "[sim]") {
   const Table forms = Table("x,y\n1,\u00E9\n2,e\u0301\n4,ok\n7,ok.\n9,\uFF4F\uFF4B\n", "t");
   CHECK(forms.categories(1).codes == std::vector<std::int32_t>{1, 1, 0, 0, 0});
   CHECK(forms.categories(1, LetterCase::keep).codes == std::vector<std::int32_t>{2, 2, 0, 1, 3});
+
+  const auto notes_on = [](const char* text) {
+    return prepare_dataset(Table(text, "t"), {"y"}).notes;
+  };
+  CHECK_HAS(notes_on("x,y\n1,3.1\n2,3.10\n4,3.2\n").at(0), "the same number ('3.1' = '3.10')");
+  CHECK_HAS(notes_on("x,y\n1,07\n2,7\n4,8\n").at(0), "('07' = '7')");
+  CHECK(notes_on("x,y\n1,7.0\n2,7\n4,8\n").empty());
 
   const Table hashes =
       Table("x,y\n1,18014398509481985\n2,18014398509481984\n4,18014398509481985.0\n7,5\n", "t");
