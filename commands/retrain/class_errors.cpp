@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "io/table/spelling.hpp"
 #include "theory/interval.hpp"
 
 namespace genbound {
@@ -12,39 +13,27 @@ namespace {
 /// Counting stops here, so that a stream takes constant memory.
 constexpr std::size_t most_classes_counted = 100'000;
 
-/// "+007.0" as "7", without passing through a double, which would merge long numbers.
-std::optional<std::string> whole_number(std::string_view text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const std::size_t end = std::min(text.find_first_not_of("0123456789"), text.size());
-  const std::string_view rest = text.substr(end);
-  const bool has_fraction =
-      !rest.empty() && (rest[0] != '.' || rest.find_first_not_of('0', 1) != std::string_view::npos);
-  if (end == 0 || has_fraction) return std::nullopt;
-  const std::string digits(
-      text.substr(0, end).substr(std::min(text.find_first_not_of('0'), end - 1)));
-  return negative && digits != "0" ? '-' + digits : digits;
-}
+/// A class needs this many rows before its absence from the other column means anything.
+constexpr std::uint64_t rows_to_miss_a_class = 5;
 
 /// 1, 1.0 and true are one class.
 std::string class_in(const Table& table, std::size_t row, std::size_t column, DecimalMark mark) {
   const std::string_view cell = table.cell(row, column);
-  // Beside decimal commas, 1.000 is a thousand.
-  const bool grouped = !is_point_decimal(mark) && cell.find('.') != std::string_view::npos;
-  if (auto whole = grouped ? std::nullopt : whole_number(cell)) return std::move(*whole);
   const auto number = parse_cell(cell, mark);
   if (!number || std::isinf(*number)) {
-    const std::string lower = lower_case(cell);
-    return lower == "true" ? "1" : lower == "false" ? "0" : std::string(cell);
+    const auto truth = parse_truth(cell);
+    return !truth ? category_key(cell, LetterCase::keep) : *truth ? "1" : "0";
   }
   // A score would equal no label, and so raise a false alarm.
   if (*number != std::floor(*number))
     fail("{}: {} is a score, and --label needs classes", table.place(row, column), cell);
-  if (std::abs(*number) >= 0x1p53) {
+  if (std::abs(*number) < 0x1p53) return std::to_string(static_cast<std::int64_t>(*number));
+  if (std::string digits = digits_beyond_double(cell); !digits.empty()) return digits;
+  if (cell.find(fmt::format("{:.0f}", std::abs(*number))) == std::string_view::npos) {
     fail("{}: the class {} may have lost digits; write it in plain digits, or as text",
          table.place(row, column), cell);
   }
-  return std::to_string(static_cast<std::int64_t>(*number));
+  return fmt::format("{:.0f}", *number);
 }
 
 }  // namespace
@@ -77,6 +66,7 @@ std::vector<double> ClassErrors::of(const Table& table) {
 void ClassErrors::count(const std::string& predicted, const std::string& actual) {
   share_a_class_ = share_a_class_ || predicted == actual;
   if (uses_.size() >= most_classes_counted) return;
+  ++rows_;
   errors_ += predicted == actual ? 0 : 1;
   Uses& as_prediction = uses_[predicted];
   Uses& as_label = uses_[actual];
@@ -85,23 +75,27 @@ void ClassErrors::count(const std::string& predicted, const std::string& actual)
   share_a_class_ = share_a_class_ || as_prediction.actual > 0 || as_label.predicted > 0;
 }
 
-std::pair<std::string, std::uint64_t> ClassErrors::commonest_only_in(bool labels) const {
-  std::pair<std::string, std::uint64_t> commonest;
+ClassErrors::OneSided ClassErrors::only_in(bool labels) const {
+  OneSided found;
+  std::uint64_t most = 0;
   for (const auto& [name, uses] : uses_) {
     const std::uint64_t here = labels ? uses.actual : uses.predicted;
-    const std::uint64_t there = labels ? uses.predicted : uses.actual;
-    if (there == 0 && here > commonest.second) commonest = {shorten(name, 40), here};
+    if ((labels ? uses.predicted : uses.actual) > 0) continue;
+    if (here > most) found.commonest = shorten(name, 40);
+    most = std::max(most, here);
+    if (here < rows_to_miss_a_class) continue;
+    ++found.classes;
+    found.rows += here;
   }
-  return commonest;
+  return found;
 }
 
 void ClassErrors::require_shared_class(const std::string& source) const {
   if (share_a_class_ || uses_.empty()) return;
   fail(
       "{}: '{}' and '{}' share no class: one has '{}', the other '{}'; name the classes in the "
-      "same "
-      "way in both",
-      source, predictions_, labels_, commonest_only_in(false).first, commonest_only_in(true).first);
+      "same way in both",
+      source, predictions_, labels_, only_in(false).commonest, only_in(true).commonest);
 }
 
 std::vector<std::string> ClassErrors::notes() const {
@@ -114,12 +108,21 @@ std::vector<std::string> ClassErrors::notes() const {
   }
   // As with classes 0 and 1 against −1 and 1, or a label "pending".
   for (const bool labels : {false, true}) {
-    const auto [name, rows] = commonest_only_in(labels);
-    if (rows < 5 || 4 * rows < errors_) continue;
+    const OneSided found = only_in(labels);
+    if (found.rows == 0 || 4 * found.rows < errors_) continue;
     notes.push_back(fmt::format(
-        "the class '{}' is in '{}' but never in '{}', and makes {} of the {} errors; check that "
+        "the class '{}' is in '{}' but never in '{}', and{} makes {} of the {} errors; check that "
         "both name their classes in the same way",
-        name, labels ? labels_ : predictions_, labels ? predictions_ : labels_, rows, errors_));
+        found.commonest, labels ? labels_ : predictions_, labels ? predictions_ : labels_,
+        found.classes > 1 ? fmt::format(" with {} more like it", found.classes - 1) : "",
+        found.rows, errors_));
+  }
+  // As with classes counted from 0 in one column, and from 1 in the other.
+  if (rows_ >= 10 && 20 * (rows_ - errors_) <= rows_) {
+    notes.push_back(fmt::format(
+        "'{}' agrees with '{}' in only {} of {} rows; check that both number their classes in the "
+        "same way, and that their rows are in step",
+        predictions_, labels_, rows_ - errors_, rows_));
   }
   return notes;
 }

@@ -27,15 +27,22 @@ class ClassErrors {
     std::uint64_t actual = 0;
   };
 
+  /// The classes that only one column has. The counts are of those that are not rare.
+  struct OneSided {
+    std::string commonest;
+    std::size_t classes = 0;
+    std::uint64_t rows = 0;
+  };
+
   void count(const std::string& predicted, const std::string& actual);
-  /// The commonest class that only this column has, with its rows; or "" and 0.
-  std::pair<std::string, std::uint64_t> commonest_only_in(bool labels) const;
+  OneSided only_in(bool labels) const;
 
   std::string predictions_;
   std::string labels_;
   bool match_case_;
   std::map<std::string, Uses> uses_;
   bool share_a_class_ = false;
+  std::uint64_t rows_ = 0;
   std::uint64_t errors_ = 0;
   std::uint64_t right_but_for_case_ = 0;
 };

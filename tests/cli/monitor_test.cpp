@@ -118,6 +118,10 @@ TEST_CASE("Classes are compared exactly, and columns that name them differently 
     CHECK((output.code == 2 && has(output.err, "share no class")));
   }
   CHECK_HAS(run("0,-1\n1,1\n").err, "the class '-1' is in 'y' but never in 'prediction'");
+  CHECK_HAS(run("a,1\nb,2\nc,3\nd,4\ne,5\nf,f\n").err, "with 4 more like it makes 100 of the 100");
+  CHECK_HAS(run("0,1\n1,2\n2,3\n3,4\n4,0\n").err, "agrees with 'y' in only 0 of 100 rows");
+  CHECK(!has(run("0,1\n1,0\n1,1\n").err, "check that"));
+  CHECK(error_rate("\u00E9,e\u0301\nTRUE,1.0\n") == 0);
   CHECK_HAS(run("a,A\nA,A\n").err, "add --match-case");
   CHECK(error_rate("a,A\nA,A\n") == 0);
   CHECK(error_rate("a,A\nA,A\n", "--match-case") == 0.5);
