@@ -147,7 +147,8 @@ ImageSet read_class_folders(const fs::path& path) {
   choose_shape(train, test, set);
   require_memory(static_cast<double>((train.size() + test.size()) * set.shape.size()),
                  path.string());
-  const GreyRange range = choose_grey_range(files_of(train), set.shape.channels, set.notes);
+  const GreyRange range =
+      choose_grey_range(files_of(train), files_of(test), set.shape.channels, set.notes);
   set.train = decode(train, set.shape, range);
   set.test = decode(test, set.shape, range);
   set.notes.insert(set.notes.end(), listing.notes.begin(), listing.notes.end());

@@ -66,45 +66,90 @@ Classes list_split(const fs::path& folder, const Classes& known, Paths& passed_o
              : list_split(inner, known, passed_over);
 }
 
-/// Whether the name has this word, as seg_train, TrainImages, train2017 and trainset have "train".
-bool has_word(const std::string& name, std::string_view word) {
+using Words = std::vector<std::string_view>;
+const Words train_words = {"train", "training", "trainval"};
+const Words test_words = {"test", "testing", "val", "valid", "validation"};
+/// These name a test set only beside a training set.
+const Words vague_test_words = {"dev", "eval", "evaluation", "holdout"};
+
+/// The name's words, less the "set", "data" or "images" that a split's name often has.
+std::vector<std::string> words_in(const fs::path& folder) {
   std::string spaced = " ";
-  for (const unsigned char c : name) {
+  for (const unsigned char c : folder.filename().string()) {
     if (std::isupper(c) != 0 && std::islower(static_cast<unsigned char>(spaced.back())) != 0)
       spaced += ' ';
-    spaced += std::isalpha(c) != 0 ? static_cast<char>(c) : ' ';
+    spaced += std::isalpha(c) != 0 || c >= 0x80 ? static_cast<char>(c) : ' ';
   }
-  spaced = lower_case(spaced) + ' ';
-  const std::initializer_list<std::string_view> endings = {"", "set", "data", "images"};
-  return std::any_of(endings.begin(), endings.end(), [&](std::string_view ending) {
-    return spaced.find(fmt::format(" {}{} ", word, ending)) != std::string::npos;
-  });
+  std::vector<std::string> words = split(lower_case(spaced), ' ');
+  for (std::string& word : words) {
+    for (const std::string_view ending : {"set", "data", "images"}) {
+      if (word.ends_with(ending)) word.resize(word.size() - ending.size());
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+/// Whether the name has this word, as seg_train, TrainImages, train2017 and trainset have "train".
+bool has_word(const fs::path& folder, std::string_view word) {
+  const std::vector<std::string> words = words_in(folder);
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+/// What the name says besides its split: "seg" of seg_train, and nothing of training_set.
+std::vector<std::string> other_words(const fs::path& folder) {
+  std::vector<std::string> words = words_in(folder);
+  for (const Words* kind : {&train_words, &test_words, &vague_test_words}) {
+    for (const std::string_view word : *kind) std::erase(words, word);
+  }
+  return words;
 }
 
 /// The folders of one kind of split, best first: those named by a word alone, and then the others.
-struct Candidates {
-  Paths folders;
-  bool named_exactly = false;
-};
-
-Candidates named(const Paths& folders, std::initializer_list<std::string_view> words,
-                 std::initializer_list<std::string_view> vague_words = {}) {
-  Candidates found;
-  const auto add = [&](std::initializer_list<std::string_view> wanted, bool exactly) {
+Paths named(const Paths& folders, const Words& words, const Words& vague_words = {}) {
+  Paths found;
+  const auto add = [&](const Words& wanted, bool exactly) {
     for (const std::string_view word : wanted) {
       for (const fs::path& folder : folders) {
-        const std::string name = folder.filename().string();
-        if ((exactly ? lower_case(name) == word : has_word(name, word)) &&
-            std::count(found.folders.begin(), found.folders.end(), folder) == 0)
-          found.folders.push_back(folder);
+        if ((exactly ? lower_case(folder.filename().string()) == word : has_word(folder, word)) &&
+            std::count(found.begin(), found.end(), folder) == 0)
+          found.push_back(folder);
       }
     }
   };
   add(words, true);
-  found.named_exactly = !found.folders.empty();
   add(words, false);
   add(vague_words, false);
   return found;
+}
+
+/// Whether the names leave no doubt that these are splits, even if they hold no classes. A class
+/// may be "train" or "valid", and "freight_train" may stand beside "test_tube".
+bool are_named_as_splits(const Paths& trains, const Paths& tests) {
+  return std::any_of(tests.begin(), tests.end(), [&](const fs::path& test) {
+    const std::string name = lower_case(test.filename().string());
+    const bool alone = std::count(test_words.begin(), test_words.end(), name) > 0 &&
+                       (name != "valid" || !folders_in(test).empty());
+    return alone || std::any_of(trains.begin(), trains.end(), [&](const fs::path& train) {
+             return other_words(train) == other_words(test);
+           });
+  });
+}
+
+/// A class that is named like a split, or that holds a training set, may be no class.
+void note_classes_like_splits(const fs::path& root, Listing& listing) {
+  std::vector<std::string> doubtful;
+  for (const auto& [name, files] : listing.train) {
+    const Paths folder = {root / name};
+    if (!named(folder, train_words).empty() || !named(folder, test_words).empty() ||
+        !named(folders_in(folder[0]), train_words).empty())
+      doubtful.push_back(name);
+  }
+  if (doubtful.empty()) return;
+  listing.notes.push_back(
+      fmt::format("taken for classes, though they may be splits or hold some: {}. If so, give the "
+                  "folder of the classes, or that of train/ and test/, as --data",
+                  shorten(join(doubtful, ", "), 80)));
 }
 
 /// Folders of other names may be splits too, as fold1/cat/ and fold2/cat/ are.
@@ -148,40 +193,38 @@ fs::path list_test(const Paths& folders, const fs::path& train, Listing& listing
 
 Listing list_images(const fs::path& root) {
   const Paths folders = folders_in(root);
-  const Candidates trains = named(folders, {"train", "training"});
-  Candidates tests = named(folders, {"test", "testing", "val", "valid", "validation"},
-                           {"dev", "eval", "evaluation", "holdout"});
-  std::erase_if(tests.folders, [&](const fs::path& folder) {
-    return std::count(trains.folders.begin(), trains.folders.end(), folder) > 0;
+  const Paths trains = named(folders, train_words);
+  Paths tests = named(folders, test_words, vague_test_words);
+  std::erase_if(tests, [&](const fs::path& folder) {
+    return std::count(trains.begin(), trains.end(), folder) > 0;
   });
 
   Listing listing;
   fs::path train;
-  for (const fs::path& folder : trains.folders) {
+  for (const fs::path& folder : trains) {
     listing = {};
     train = folder;
     listing.train = list_split(train, {}, listing.passed_over);
     if (listing.train.size() >= 2) break;
   }
-  // Among class folders, "train" is a vehicle, and so is "freight_train" beside "test_tube".
   const bool has_classes = listing.train.size() >= 2;
-  const bool mostly_splits = !train.empty() && !tests.folders.empty() &&
-                             2 * (trains.folders.size() + tests.folders.size()) > folders.size();
-  if (!tests.named_exactly && !mostly_splits &&
-      !(has_classes && (trains.named_exactly || !tests.folders.empty()))) {
+  const bool is_training_set = has_classes && (other_words(train).empty() || !tests.empty());
+  if (!is_training_set && !are_named_as_splits(trains, tests)) {
     if (const fs::path inner = wrapper_in(root); !inner.empty()) return list_images(inner);
     listing = {};
     listing.train = list_classes(root, listing.passed_over);
     note_shared_subfolders(root, listing);
+    if (listing.notes.empty()) note_classes_like_splits(root, listing);
     return listing;
   }
   if (train.empty())
-    fail("{} has {}/, but no train/", root.string(), tests.folders[0].filename().string());
+    fail("{} has {}/, but no train/; if that is a class, rename it", root.string(),
+         tests[0].filename().string());
   if (!has_classes) {
     fail("{} has {} with PNG or JPEG images, and needs two or more, as CLASS/a.png", train.string(),
          counted(listing.train.size(), "class folder"));
   }
-  const fs::path test = list_test(tests.folders, train, listing);
+  const fs::path test = list_test(tests, train, listing);
   for (const fs::path& folder : folders) {
     if (folder != train && folder != test) listing.passed_over.push_back(folder);
   }

@@ -487,7 +487,7 @@ TEST_CASE("folders of splits are not classes, whatever their names", "[deep]") {
       "TrainImages/cat TrainImages/dog ValImages/dog", "train2017/cat train2017/dog dev/dog",
       "seg_train/seg_train/cat seg_train/seg_train/dog seg_test/seg_test/dog seg_pred/seg_pred",
       "pets/trainset/cat pets/trainset/dog pets/testset/dog/puppies",
-      "train/cat train/dog test/unknown valid/dog");
+      "trainval/cat trainval/dog test/dog", "train/cat train/dog test/unknown valid/dog");
   CAPTURE(folders);
   const ImageSet set = load_folders(folders);
   CHECK(set.class_names == std::vector<std::string>{"cat", "dog"});
@@ -497,6 +497,16 @@ TEST_CASE("folders of splits are not classes, whatever their names", "[deep]") {
 
 TEST_CASE("classes that are named like splits stay classes, and a doubt is told", "[deep]") {
   CHECK(load_folders("freight_train test_tube car bus").classes == 4);
+  CHECK(load_folders("freight_train test_tube car").classes == 3);
+  CHECK(load_folders("valid invalid").classes == 2);
+  for (const char* folders :
+       {"train_set/cat train_set/dog pred", "training2/cat training2/dog new/x"})
+    CHECK(load_folders(folders).class_names == std::vector<std::string>{"cat", "dog"});
+  CHECK_HAS(join(load_folders("seg_train/cat seg_train/dog seg_pred").notes, ";"),
+            "though they may be splits or hold some: seg_train");
+  CHECK_HAS(join(load_folders("images/train/cat images/train/dog samples").notes, ";"),
+            "though they may be splits or hold some: images");
+  CHECK_FAILS(load_folders("valid/cat valid/dog other"), "has valid/, but no train/");
   CHECK(load_folders("strain/a strain/b contest/c").class_names.at(1) == "strain");
   CHECK_FAILS(load_folders("train_images test_images"), "train_images has 0 class folders");
   CHECK_HAS(join(load_folders("fold1/cat fold1/dog fold2/cat fold2/dog").notes, ";"),
@@ -520,6 +530,20 @@ TEST_CASE("16-bit pictures keep their signal, whichever part of the range they u
   std::vector<int> with_hot_pixel(1600, 137);
   with_hot_pixel.back() = 65535;
   CHECK(greys_of(10, with_hot_pixel, "the outer 0.1%") == Pixels{0, 254});
+}
+
+TEST_CASE("what 16-bit test pictures lose is told too", "[deep]") {
+  const Scratch folder;
+  const auto notes = [&] { return join(load_images("folder", folder.path()).notes, ";"); };
+  write_picture(folder.path() / "train/a/1.png", 2, 2, {{9}});
+  write_picture(folder.path() / "train/b/1.png", 2, 2, {{99}});
+  folder.write("test/a/1.png", deep_png(2, {700}));
+  CHECK_HAS(notes(), "cut 1 16-bit test image, with values from 700 to 700");
+  folder.write("train/a/1.png", deep_png(2, {10}));
+  folder.write("train/b/1.png", deep_png(2, {500}));
+  CHECK_HAS(notes(), "from 700 to 700, are clipped");
+  write_picture(folder.path() / "test/a/1.png", 2, 2, {{9}});
+  CHECK_HAS(notes(), "left 1 8-bit test image unspread");
 }
 
 TEST_CASE("tensors are found under the names that other programs give them", "[deep]") {
