@@ -7,7 +7,7 @@
 #include "io/table/spelling.hpp"
 #include "theory/interval.hpp"
 
-namespace genbound {
+namespace genbound::commands {
 namespace {
 
 /// Counting stops here, so that a stream takes constant memory.
@@ -127,4 +127,4 @@ std::vector<std::string> ClassErrors::notes() const {
   return notes;
 }
 
-}  // namespace genbound
+}  // namespace genbound::commands

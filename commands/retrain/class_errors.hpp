@@ -4,7 +4,7 @@
 
 #include "io/table/table.hpp"
 
-namespace genbound {
+namespace genbound::commands {
 
 /// Compares a column of predicted classes with the true ones, in a table that may come in pieces.
 /// Columns that name their classes differently make every row an error, so it keeps count of them.
@@ -47,4 +47,4 @@ class ClassErrors {
   std::uint64_t right_but_for_case_ = 0;
 };
 
-}  // namespace genbound
+}  // namespace genbound::commands

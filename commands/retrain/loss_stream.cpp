@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace genbound {
+namespace genbound::commands {
 namespace {
 
 std::vector<double> checked_losses(const Table& table, const std::string& name, Interval range) {
@@ -95,4 +95,4 @@ std::vector<std::string> LossReader::notes() const {
   return all;
 }
 
-}  // namespace genbound
+}  // namespace genbound::commands

@@ -4,7 +4,7 @@
 #include "io/table/table.hpp"
 #include "theory/interval.hpp"
 
-namespace genbound {
+namespace genbound::commands {
 
 /// What `retrain monitor` watches, mapped to [0, 1]: one model's loss against a baseline, or the
 /// deployed model's loss less a candidate's.
@@ -53,4 +53,4 @@ class LossReader {
   std::vector<ClassErrors> classes_;
 };
 
-}  // namespace genbound
+}  // namespace genbound::commands

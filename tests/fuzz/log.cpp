@@ -7,6 +7,8 @@
 #include "measure/logs/log_ref.hpp"
 
 using namespace genbound;
+using commands::LossReader;
+using commands::LossStream;
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
