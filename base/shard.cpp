@@ -19,13 +19,17 @@ std::optional<std::size_t> whole_number(std::string_view text) {
   return number;
 }
 
-bool is_set(const char* name) {
+std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0';
+  return value != nullptr ? value : "";
+}
+
+bool is_set(const char* name) {
+  return !environment(name).empty();
 }
 
 std::size_t variable(const char* name) {
-  const char* value = is_set(name) ? std::getenv(name) : "";
+  const std::string_view value = environment(name);
   const auto number = whole_number(value);
   if (!number) {
     fail("cannot tell this process's share of the work: {} is '{}'; give --shard I/N", name, value);

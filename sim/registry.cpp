@@ -6,12 +6,14 @@
 namespace genbound {
 
 // Each is defined beside its simulator.
+// NOLINTBEGIN(readability-redundant-declaration): in a unity build
 Simulator sgd_simulator();
 Simulator sgld_simulator();
 Simulator one_step_simulator();
 Simulator linear_simulator();
 Simulator online_simulator();
-Simulator control_simulator();  // NOLINT(readability-redundant-declaration): in a unity build
+Simulator control_simulator();
+// NOLINTEND(readability-redundant-declaration)
 
 const std::vector<std::shared_ptr<const Simulator>>& simulators() {
   static const std::vector<std::shared_ptr<const Simulator>> all = {

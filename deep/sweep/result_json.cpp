@@ -51,8 +51,10 @@ Json sweep_run_json(const SweepRun& run) {
   json["status"] = status_name(run.status());
   if (!run.failure.empty()) json["failure"] = run.failure;
   if (run.ref) {
-    json.update(record_json(run.ref->record));
-    json.erase("measures");
+    // A run is flat, and its `measures` is the setting of that name.
+    Json record = record_json(run.ref->record);
+    record.erase("measures");
+    json.update(record);
     json.update(measures_json(run.ref->baselines));
   }
   if (run.online) put_online_run(json, *run.online);

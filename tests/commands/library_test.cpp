@@ -61,7 +61,7 @@ TEST_CASE("A request is checked as its flags are", "[commands]") {
   request.alpha = 0.01;
   request.statement = "E[x] <= 1";
   CHECK_FAILS(execute(request, {}), "--statement needs --samples");
-  CHECK_FAILS(fill(request.options(), {{"--sed", "1"}}), "did you mean '--seed'?");
+  CHECK_FAILS(fill(request.options(), {{"--seeds", "1"}}), "did you mean '--seed'?");
 
   SimulateRequest simulation;
   CHECK_FAILS(execute(simulation, {}), "needs a simulator");
