@@ -6,7 +6,7 @@ set_target_properties(genbound PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 file(GLOB completion_scripts completion/genbound.*)
 genbound_embed(genbound ${completion_scripts} ${CMAKE_CURRENT_SOURCE_DIR}/manual.roff)
 genbound_warnings(genbound)
-genbound_optimise_lightly(genbound)
+genbound_optimise_barely(genbound)
 genbound_sanitize_unoptimised(genbound)
 
 if(GENBOUND_INSTALL)

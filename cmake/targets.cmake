@@ -55,7 +55,12 @@ function(genbound_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 
-# For the hot loops of such a target.
+# For code that only reads options and writes text.
+function(genbound_optimise_barely target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endfunction()
+
+# For the hot loops of such targets.
 function(genbound_optimise_fully)
   set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endfunction()

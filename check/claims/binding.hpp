@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "check/claims/claim.hpp"
 
 namespace genbound {
@@ -8,8 +10,9 @@ namespace genbound {
 struct Point {
   std::unique_ptr<Simulation> simulation;
   StreamKey key;
-  /// What exact sums have taken, in the units of `Simulation::cost`.
-  double exact_work = 0;
+  /// What exact sums have taken, in the units of `Simulation::cost`. Whole numbers add up alike in
+  /// any order of threads.
+  std::atomic<std::uint64_t> exact_work = 0;
 };
 
 /// The values of a cell's keys, and its simulation.

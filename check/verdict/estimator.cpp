@@ -56,7 +56,7 @@ Expr Estimator::with_statistics(const Expr& expr) {
 bool Estimator::sum(const Summed& summed, Effort effort, double work_limit) {
   const auto report = sum_exactly(*summed.scope, summed.statistics, effort, work_limit);
   if (!report) return false;
-  summed.scope->point->exact_work += report->work;
+  summed.scope->point->exact_work += static_cast<std::uint64_t>(report->work);
   sums_.work += report->work;
   sums_.wants_outcomes |= report->wants_outcomes;
   return true;

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/machine.hpp"
 #include "base/text.hpp"
+#include "base/threads.hpp"
 #include "sim/runner.hpp"
 
 namespace genbound {
@@ -36,19 +37,48 @@ Scope Study::scope_for(const Claim& claim, const CellPlan& plan, const Parameter
   return scope;
 }
 
+std::vector<Study::Draft> Study::make_cells(const Claim& claim, std::span<const CellPlan> plans,
+                                            Constants constants, const ComparisonOptions& options) {
+  std::vector<Draft> drafts(plans.size());
+  const auto attempt = [&](std::size_t c, const auto& step) {
+    try {
+      if (!drafts[c].failure) step();
+    } catch (...) {
+      drafts[c].failure = std::current_exception();
+    }
+  };
+  std::vector<std::vector<Scope>> scopes(plans.size());
+  for (std::size_t c = 0; c < plans.size(); ++c) {
+    for (const Parameters& setting : plans[c].settings)
+      attempt(c, [&] { scopes[c].push_back(scope_for(claim, plans[c], setting)); });
+  }
+  parallel_for(plans.size(), [&](std::size_t c) {
+    attempt(c, [&] {
+      drafts[c].cell.emplace(claim, plans[c], std::move(scopes[c]), constants, options,
+                             settings_.table != nullptr);
+    });
+  });
+  return drafts;
+}
+
 std::size_t Study::add(const Claim& claim, const std::vector<CellPlan>& plans,
                        Constants constants) {
   Entry& entry = claims_.emplace_back(Entry{&claim});
   const ComparisonOptions options{
       .student = claim.quick_student_gates && settings_.preset == Preset::quick,
       .enumeration_limit = settings_.enumeration_limit};
-  for (const CellPlan& plan : plans) {
+  // Making a cell works out its exact sums, so several are made at once.
+  const std::size_t batch = 4 * static_cast<std::size_t>(thread_count());
+  std::vector<Draft> drafts;
+  for (std::size_t c = 0; c < plans.size(); ++c) {
+    if (c % batch == 0) {
+      drafts = make_cells(claim, std::span(plans).subspan(c, std::min(batch, plans.size() - c)),
+                          constants, options);
+    }
     try {
-      std::vector<Scope> scopes;
-      for (const Parameters& setting : plan.settings)
-        scopes.push_back(scope_for(claim, plan, setting));
-      entry.cells.emplace_back(claim, plan, std::move(scopes), constants, options,
-                               settings_.table != nullptr);
+      Draft& draft = drafts[c % batch];
+      if (draft.failure) std::rethrow_exception(draft.failure);
+      entry.cells.push_back(std::move(draft.cell.value()));
       // As if the cells to come were like this one, so that the refusal is prompt.
       const std::size_t size = entry.cells.back().size();
       if (terms_ + size * (plans.size() - entry.cells.size() + 1) > most_terms_in_all_cells) {
@@ -83,7 +113,8 @@ double Study::cost() const {
 
 double Study::exact_work() const {
   double total = 0;
-  for (const auto& [parameters, point] : points_) total += point ? point->exact_work : 0;
+  for (const auto& [parameters, point] : points_)
+    total += point ? static_cast<double>(point->exact_work) : 0;
   return total;
 }
 

@@ -48,6 +48,14 @@ class Study {
     std::string name;
   };
 
+  /// A cell, or why there is none.
+  struct Draft {
+    std::optional<Cell> cell;
+    std::exception_ptr failure;
+  };
+
+  std::vector<Draft> make_cells(const Claim& claim, std::span<const CellPlan> plans,
+                                Constants constants, const ComparisonOptions& options);
   Scope scope_for(const Claim& claim, const CellPlan& plan, const Parameters& setting);
   double work_limit();
   void refuse_endless_cells();

@@ -17,7 +17,7 @@ ClaimResult briefly(const std::string& simulator, const std::string& statement,
 
 Finding on_coins(const std::string& statement, int n, double p) {
   const auto grid = fmt::format("learner = 'fixed', n = {}, noise = {}", n, p);
-  const Finding finding = briefly("online", statement, grid).cells.at(0).finding;
+  Finding finding = briefly("online", statement, grid).cells.at(0).finding;
   CHECK(finding.evidence == Evidence::exact);
   return finding;
 }

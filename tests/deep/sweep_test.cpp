@@ -277,7 +277,7 @@ TEST_CASE("with several seeds, a sweep's numbers are correlate's on the means", 
   const Json sweep = json_of(bench, SweepBench::sweep("--out r --lr 0.003,0.01"));
   const Json& runs = sweep["runs"];
   REQUIRE(runs.size() == 16);
-  bench.write("means.csv", lines_of("ref,train_loss,test_accuracy", 8, [&](int c) {
+  bench.write("means.csv", lines_of("ref,train_loss,test_accuracy", 8, [&](std::size_t c) {
                 const auto mean = [&](const char* field) {
                   return (get_number(runs[2 * c], field) + get_number(runs[2 * c + 1], field)) / 2;
                 };
