@@ -6,6 +6,7 @@
 #include <exception>
 #include <mutex>
 
+#include "base/cancel.hpp"
 #include "base/machine.hpp"
 
 namespace genbound {
@@ -26,10 +27,14 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   std::exception_ptr failure;
   std::atomic<std::size_t> failed_at = count;
   std::mutex recording;
+  const CancelScope::Question is_cancelled = CancelScope::current();
 #pragma omp parallel for schedule(dynamic) if (count > 1)
   for (std::size_t i = 0; i < count; ++i) {
     try {
-      if (i < failed_at) body(i);
+      if (i >= failed_at) continue;
+      const CancelScope on_behalf(is_cancelled);
+      stop_if_cancelled();
+      body(i);
     } catch (...) {
       const std::lock_guard lock(recording);
       if (i < failed_at) failure = std::current_exception();

@@ -29,7 +29,11 @@ std::string Arguments::command_line() const {
   for (const auto& part : {path, words(incidental_options, false)}) {
     all.insert(all.end(), part.begin(), part.end());
   }
-  return shell_command(all);
+  return command_of(all);
+}
+
+std::string Arguments::command_of(const std::vector<std::string>& command) const {
+  return write_command ? write_command(command) : shell_command(command);
 }
 
 }  // namespace genbound::commands

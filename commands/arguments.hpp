@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Arguments {
   /// The command's own words, as {"simulate", "sgd"}.
   std::vector<std::string> path;
   std::vector<Argument> given;
+  /// As in `Context`.
+  std::function<std::string(const std::vector<std::string>&)> write_command = {};
 
   bool has(const std::string& name) const { return !list(name).empty(); }
   std::vector<std::string> list(const std::string& name) const;
@@ -30,6 +33,8 @@ struct Arguments {
   std::vector<std::string> words(const std::vector<std::string>& names, bool keep = true) const;
   /// The whole command line, less what cannot change the results.
   std::string command_line() const;
+  /// Another command of the same front end. Its words start with "genbound".
+  std::string command_of(const std::vector<std::string>& command) const;
 };
 
 }  // namespace genbound::commands

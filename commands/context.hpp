@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <functional>
 
+#include "base/cancel.hpp"
 #include "base/progress.hpp"
+#include "commands/lent.hpp"
 #include "io/json.hpp"
 
 namespace genbound::commands {
@@ -25,8 +27,7 @@ struct Output {
   std::filesystem::path folder;
 };
 
-/// No std::exception, so that nothing on its way takes it for a failed trial or training.
-struct Cancelled {};
+using genbound::Cancelled;
 
 /// What a front end lends to a command. By default a command is silent, and runs to its end.
 struct Context {
@@ -40,11 +41,13 @@ struct Context {
   /// Gets a sentence on what is kept, and how to go on, whenever that changes.
   Listener way_forward = [](const std::string&) {};
   ProgressSink progress = [](const std::string&, double) {};
-  /// Asked whenever there is progress, from any thread. If it says so, Cancelled is thrown. A
-  /// training asks once an epoch. A self-test, a dry run and the drawing of a report do not ask.
+  /// Asked often, from any thread. If it says so, Cancelled is thrown.
   std::function<bool()> is_cancelled = [] { return false; };
   /// Whether a request without `out` gets a new folder under results/. Trainings always need one.
   bool saves_unasked = false;
+  Lent lent;
+  /// Writes a command that repeats a run, from its words. If empty, it is written for a shell.
+  std::function<std::string(const std::vector<std::string>&)> write_command;
 
   /// For the libraries: reports progress, and cancels.
   ProgressSink sink() const {

@@ -35,11 +35,17 @@ Options DataRequest::options() {
          needing(columns.options(), {"--data"}) + Options{columns.reading.decimal_option()};
 }
 
+Table read_table(const std::string& path, const Reading& reading, Run& run) {
+  const auto& lent = run.context().lent.tables;
+  Table table = lent.contains(path) ? lent.at(path)() : Table::read(path, reading.mark());
+  run.add_input(table.fingerprint());
+  return table;
+}
+
 Table load_table(const std::string& path, const Reading& reading, Run& run) {
-  Table table = Table::read(path, reading.mark());
+  Table table = read_table(path, reading, run);
   for (const std::string& note : table.notes())
     run.context().warn(fmt::format("{}: {}", table.source(), note));
-  run.add_input(table.fingerprint());
   return table;
 }
 

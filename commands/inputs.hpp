@@ -41,6 +41,8 @@ struct DataRequest {
   Options options();
 };
 
+/// A lent table, or else a file's. Its content becomes part of the run's identity.
+Table read_table(const std::string& path, const Reading& reading, Run& run);
 /// Warns of what the reader notes.
 Table load_table(const std::string& path, const Reading& reading, Run& run);
 /// What was left out of the table is a warning, and goes into the result.

@@ -9,6 +9,17 @@
 #include "reports/report.hpp"
 
 namespace genbound::commands {
+namespace {
+
+std::filesystem::path write_beside_users_files(const std::filesystem::path& out,
+                                               const Json& result) {
+  // Naming the tables means making them, and only a folder with files in it can have one already.
+  std::error_code absent;
+  const bool has_files = !std::filesystem::is_empty(out, absent) && !absent;
+  return write_result(out, result, has_files ? tables_of(result) : Texts());
+}
+
+}  // namespace
 
 Option RunRequest::threads_option(std::string help) {
   return {"--threads", "N", std::move(help), &threads, Domain::counts(1, 1024)};
@@ -34,8 +45,10 @@ Run::Run(std::string kind, const RunRequest& request, Arguments arguments, const
     : arguments_(std::move(arguments)),
       context_(context),
       outer_threads_(thread_count()),
-      identity_(fmt::format("{} {}", version(), arguments_.command_line())),
+      cancel_scope_(&context.is_cancelled),
       out_(request.out) {
+  arguments_.write_command = context.write_command;
+  identity_ = fmt::format("{} {}", version(), arguments_.command_line());
   result_ = {{"format", result_format},           {"version", version()},
              {"kind", std::move(kind)},           {"command", arguments_.command_line()},
              {"seed", request.seed_or_default()}, {"machine", machine_json()}};
@@ -79,11 +92,7 @@ Output Run::finish(const Json& body, std::string text, ExitCode code) {
   Output output{{result_, std::move(text)}, code};
   if (!saves_) return answered(std::move(output.answer), context_, code);
   try {
-    // Naming the tables means making them, and only a folder with files in it can have one already.
-    const std::filesystem::path out = out_.value_or("");
-    std::error_code absent;
-    const bool has_files = !std::filesystem::is_empty(out, absent) && !absent;
-    output.folder = write_result(out, result_, has_files ? tables_of(result_) : Texts());
+    output.folder = write_beside_users_files(out_.value_or(""), result_);
   } catch (const std::exception&) {
     context_.show(output.answer);  // so that the answer is not lost with the file
     throw;
@@ -91,6 +100,14 @@ Output Run::finish(const Json& body, std::string text, ExitCode code) {
   context_.show(output.answer);
   finish_report(output.folder, context_);
   return output;
+}
+
+std::filesystem::path save(const Json& result, const std::filesystem::path& out,
+                           const Context& context) {
+  check_result_folder(out, result.at("run_id"));
+  std::filesystem::path folder = write_beside_users_files(out, result);
+  finish_report(folder, context);
+  return folder;
 }
 
 Output answered(Answer answer, const Context& context, ExitCode code) {

@@ -53,6 +53,7 @@ class Run {
   Arguments arguments_;
   const Context& context_;
   int outer_threads_;
+  CancelScope cancel_scope_;
   std::string identity_;
   Json result_;
   Text out_;
@@ -60,6 +61,9 @@ class Run {
   Stopwatch clock_;
 };
 
+/// Saves a result that its run did not, with its report. Returns the folder.
+std::filesystem::path save(const Json& result, const std::filesystem::path& out,
+                           const Context& context);
 /// Draws the report of a saved result, and tells where it is.
 void finish_report(const std::filesystem::path& folder, const Context& context);
 std::string report_command_for(const std::filesystem::path& folder);

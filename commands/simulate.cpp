@@ -56,7 +56,7 @@ Claim claim_to_simulate(const SimulateModelRequest& request, Run& run) {
       fail("simulate needs one of: {}, or a claim that has a model; see --help", join(known, ", "));
   }
   const std::vector<Claim> all =
-      request.claims.load(request.id ? Texts{*request.id} : Texts(), &run);
+      request.claims.load(request.id ? Texts{*request.id} : Texts(), run.context().lent, &run);
   for (const Claim& claim : all) {
     const bool is_meant = request.id ? claim.id == request.id : all.size() == 1;
     if (is_meant && claim.model) return claim;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/cancel.hpp"
 #include "deep/network.hpp"
 #include "deep/random.hpp"
 
@@ -108,6 +109,7 @@ struct Learner::Parts {
     backend->put(order, examples);
     backend->put(cursor, {Cursor{step, 0, 0}});
     for (std::size_t done = 0; done < count; done += recipe.batch) {
+      stop_if_cancelled();
       executable(task, std::min<std::size_t>(recipe.batch, count - done)).run();
     }
     const std::vector<float> all = backend->get(results, most_examples + count);

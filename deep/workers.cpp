@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/cancel.hpp"
 #include "base/error.hpp"
 #include "base/threads.hpp"
 
@@ -74,7 +75,9 @@ void run_tasks(const Devices& devices, const ImageSet& images, std::size_t tasks
   std::atomic<std::size_t> next = 0;
   std::exception_ptr failure;
   std::mutex recording;
+  const CancelScope::Question is_cancelled = CancelScope::current();
   const auto work = [&](std::size_t d) {
+    const CancelScope on_behalf(is_cancelled);
     const Worker worker{.device = *devices[d], .images = *residents[d], .share_cores = [&] {
                           set_thread_count(std::max(1, cores / working));
                         }};

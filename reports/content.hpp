@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 
 #include "io/json.hpp"
@@ -15,6 +16,9 @@ struct ReportContent {
   /// Makes report.html from the markup of each figure.
   std::function<std::string(const std::vector<std::string>& figures)> page;
 };
+
+/// By the result's kind. `folder` is for the message if that is unknown.
+ReportContent content_of(const Json& result, const std::filesystem::path& folder);
 
 /// For `verify` and `falsify`.
 ReportContent claims_report(const Json& result);

@@ -19,6 +19,8 @@ std::string figure_markup(const Figure& figure, const fs::path& folder,
   return html::figure(figure, read_text(svg));
 }
 
+}  // namespace
+
 ReportContent content_of(const Json& result, const fs::path& folder) {
   static const std::map<std::string, ReportContent (*)(const Json&)> kinds = {
       {"verify", claims_report},
@@ -38,8 +40,6 @@ ReportContent content_of(const Json& result, const fs::path& folder) {
          json_line(result["kind"]));
   return kind->second(result);
 }
-
-}  // namespace
 
 std::vector<std::string> tables_of(const Json& result) {
   std::vector<std::string> names;

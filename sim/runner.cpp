@@ -40,6 +40,7 @@ void check_ranges(const Simulation& simulation, const Trials& trials) {
 }
 
 std::size_t chunk_size(const Simulation& simulation) {
+  if (simulation.batch() > 0) return simulation.batch();
   constexpr double chunk_cost = 1e6;
   const double trials = std::clamp<double>(chunk_cost / simulation.cost(), group_size, 512);
   return std::bit_floor(static_cast<std::size_t>(trials));

@@ -164,6 +164,9 @@ class Simulation {
   /// that the speed of the machine never changes a result.
   virtual double cost() const = 0;
 
+  /// If not 0: how many trials it would have `run` fill at once. A power of two, up to 512.
+  virtual std::size_t batch() const { return 0; }
+
   /// Fills `out`, which starts at a multiple of `group_size`. Called from several threads at once.
   virtual void run(StreamKey key, Trials& out) const = 0;
 

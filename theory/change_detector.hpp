@@ -26,6 +26,13 @@ class ChangeDetector {
   /// themselves would draw it to the first rows. Ask when the wealth first is large.
   std::uint64_t change_row() const;
 
+  /// Calls `visit` on each number that `add` changes.
+  template <class Visit>
+  void for_each_number(const Visit& visit) {
+    visit(rows_, waiting_);
+    for (Account& a : accounts_) visit(a.wealth, a.exponent, a.best_gain, a.best_start);
+  }
+
  private:
   /// All the bets of one size. They gain by the same factor, so their sum is enough.
   struct Account {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/tools/toms748_solve.hpp>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 #include "theory/confidence.hpp"
@@ -53,6 +54,32 @@ void Monitor::skip() {
 
 double Monitor::log_wealth() const {
   return block_.detector ? block_.detector->log_wealth() : block_.log_wealth;
+}
+
+template <class Visit>
+void Monitor::for_each_number(const Visit& visit) {
+  std::uint64_t alarm = alarm_row_.value_or(0);
+  std::uint64_t change = change_row_.value_or(0);
+  visit(blocks_, rows_, skipped_, total_, alarm, change);
+  alarm_row_ = alarm > 0 ? std::optional(alarm) : std::nullopt;
+  change_row_ = change > 0 ? std::optional(change) : std::nullopt;
+  visit(block_.threshold, block_.rows, block_.sum, block_.squared_deviations, block_.log_wealth);
+  if (block_.detector) block_.detector->for_each_number(visit);
+}
+
+std::vector<double> Monitor::state() const {
+  std::vector<double> numbers;
+  Monitor(*this).for_each_number(
+      [&](const auto&... each) { (numbers.push_back(static_cast<double>(each)), ...); });
+  return numbers;
+}
+
+void Monitor::resume(std::span<const double> state) {
+  if (options_.keeps_rows || state.size() != this->state().size())
+    throw std::invalid_argument("this is not the state of such a monitor");
+  auto next = state.begin();
+  for_each_number(
+      [&]<class... Number>(Number&... each) { ((each = static_cast<Number>(*next++)), ...); });
 }
 
 /// The w at which the wealth, which falls as w rises, meets the threshold.

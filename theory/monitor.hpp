@@ -53,6 +53,11 @@ class Monitor {
   Interval interval(std::size_t rows) const;
   double mean_after(std::size_t rows) const;
 
+  /// All that it has learnt, less the rows that it keeps. Another with the same options can
+  /// `resume` from it, which throws std::invalid_argument if it does not fit.
+  std::vector<double> state() const;
+  void resume(std::span<const double> state);
+
  private:
   struct Bet {
     double z;
@@ -69,6 +74,8 @@ class Monitor {
   };
 
   void start_block();
+  template <class Visit>
+  void for_each_number(const Visit& visit);
   double lower_end(std::size_t rows, bool mirrored) const;
 
   Options options_;

@@ -10,6 +10,7 @@
 #include "check/language/parser.hpp"
 #include "check/language/statement.hpp"
 #include "io/toml_reader.hpp"
+#include "sim/function.hpp"
 #include "sim/model/model_simulator.hpp"
 #include "sim/model/syntax/parser.hpp"
 #include "sim/registry.hpp"
@@ -64,8 +65,9 @@ void check_names(const Claim& claim) {
 
 class ClaimReader {
  public:
-  ClaimReader(const TomlReader& file, const toml::table& entry, std::size_t& terms_read)
-      : file_(file), entry_(entry), terms_read_(terms_read) {}
+  ClaimReader(const TomlReader& file, const toml::table& entry, const TrialFunctions& functions,
+              std::size_t& terms_read)
+      : file_(file), entry_(entry), functions_(functions), terms_read_(terms_read) {}
 
   Claim read() {
     file_.allow_keys(
@@ -85,6 +87,7 @@ class ClaimReader {
     read_options();
     read_description();
     file_.placing_errors(entry_, [&] {
+      if (function_) return adopt_function(claim_, function_, read_whole());
       if (!model_) return check_names(claim_);
       tally(adopt_model(claim_, model_, read_whole()), entry_);
       for (const Block& block : claim_.grid) tally(block.axes.size(), entry_);
@@ -152,6 +155,8 @@ class ClaimReader {
     }
     if (const node* model = entry_.get("model")) {
       read_model(*model);
+    } else if (functions_.contains(text("simulator"))) {
+      take_function(functions_.at(text("simulator")));
     } else {
       read_simulator();
     }
@@ -183,6 +188,13 @@ class ClaimReader {
     claim_.model = described_ = std::make_shared<ClaimModel>(
         ClaimModel{.text = code, .choices = names_of(model_->choices)});
     claim_.simulator = std::make_shared<Simulator>(model_simulator(model_, {}));
+  }
+
+  void take_function(std::shared_ptr<const TrialFunction> function) {
+    function_ = std::move(function);
+    claim_.model = described_ = std::make_shared<ClaimModel>(ClaimModel{.text = function_->text});
+    claim_.simulator =
+        std::make_shared<Simulator>(function_simulator(function_, function_->choices, {}, {}));
   }
 
   void add_models_key(const toml::key& key) const {
@@ -245,7 +257,7 @@ class ClaimReader {
 
   Axis read_axis(const toml::key& key, const node& values) const {
     Axis axis{std::string(key.str())};
-    if (model_ && !claim_.has_key(axis.name)) add_models_key(key);
+    if (described_ && !claim_.has_key(axis.name)) add_models_key(key);
     if (!claim_.has_key(axis.name)) {
       file_.fail_on(key.source(),
                     fmt::format("'{}' is neither a parameter of {} nor a let name; {}",
@@ -256,7 +268,7 @@ class ClaimReader {
     for (const node* item : TomlReader::items(values)) {
       const Expr& value = axis.values.emplace_back(
           tallied(grid_value(claim_, axis.name, file_.source(*item, axis.name)), *item));
-      if (spec == nullptr || model_ || (!item->is_number() && value->op != Op::text)) continue;
+      if (spec == nullptr || described_ || (!item->is_number() && value->op != Op::text)) continue;
       file_.placing_errors(*item, [&] {
         spec->check(item->is_number() ? Value(item->value_or(infinity)) : Value(value->text));
       });
@@ -382,15 +394,23 @@ class ClaimReader {
 
   const TomlReader& file_;
   const toml::table& entry_;
+  const TrialFunctions& functions_;
   std::size_t& terms_read_;
   Claim claim_;
   std::shared_ptr<const model::Model> model_;
+  std::shared_ptr<const TrialFunction> function_;
+  /// Of a model or a function.
   std::shared_ptr<ClaimModel> described_;
 };
 
 }  // namespace
 
 std::vector<Claim> parse_claims(std::string_view text, const std::string& origin) {
+  return parse_claims(text, origin, {});
+}
+
+std::vector<Claim> parse_claims(std::string_view text, const std::string& origin,
+                                const TrialFunctions& functions) {
   if (text.size() > largest_claim_file)
     fail("{}: too large: the limit for a claim file is 1 MiB", origin);
   const TomlReader file(text, origin);
@@ -404,7 +424,8 @@ std::vector<Claim> parse_claims(std::string_view text, const std::string& origin
     for (const node* entry : TomlReader::items(*entries)) {
       if (claims.size() == most_claims)
         file.fail_on(entry->source(), fmt::format("the limit is {} claims in a file", most_claims));
-      claims.push_back(ClaimReader(file, file.table(*entry, "a claim"), terms_read).read());
+      claims.push_back(
+          ClaimReader(file, file.table(*entry, "a claim"), functions, terms_read).read());
       if (!ids.insert(claims.back().id).second) {
         file.fail_on(entry->source(),
                      fmt::format("a second claim has the id '{}'", claims.back().id));

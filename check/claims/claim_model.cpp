@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/simd.hpp"
 #include "base/text.hpp"
 #include "check/claims/binding.hpp"
 #include "check/claims/grid.hpp"
 #include "check/claims/model_grid.hpp"
+#include "sim/function.hpp"
 #include "sim/model/model_simulator.hpp"
 #include "sim/model/syntax/modules.hpp"
 #include "sim/model/syntax/survey.hpp"
@@ -18,36 +20,95 @@ using model::NameSet;
 
 class ModelAdopter {
  public:
-  ModelAdopter(Claim& claim, std::shared_ptr<const model::Model> parsed)
-      : claim_(claim), parsed_(std::move(parsed)) {
+  explicit ModelAdopter(Claim& claim) : claim_(claim) {
     for (const Block& block : claim.grid) note_keys(block.axes);
     for (const Block& block : claim.fit ? claim.fit->grid : std::vector<Block>())
       note_keys(block.axes);
     note_keys(claim.search);
     for (const auto& [name, definition] : claim.let) definitions_.insert(name);
-    for (const model::Name name : parsed_->globals) globals_.insert(parsed_->names[name]);
-    survey_ = model::survey(*parsed_, keys_, definitions_);
   }
 
-  std::size_t run(const std::vector<PlacedName>& whole) {
+  std::size_t adopt(const model::Model& parsed, const std::vector<PlacedName>& whole) {
+    for (const model::Name name : parsed.globals) globals_.insert(parsed.names[name]);
+    survey_ = model::survey(parsed, keys_, definitions_);
     check_claims_names();
     check_what_the_model_reads();
     find_whole(whole);
-    auto own = std::make_shared<model::Model>(*parsed_);
+    auto own = std::make_shared<model::Model>(parsed);
     own->whole.assign(whole_.begin(), whole_.end());
     parsed_ = std::move(own);
+    simulator_with_ = [this](auto read) { return model_simulator(parsed_, std::move(read)); };
+    settle_grid(parsed_->choices);
+    make_simulator(first_setting(claim_, {}));
+    return survey_.size;
+  }
+
+  void adopt(const std::shared_ptr<const TrialFunction>& function,
+             const std::vector<PlacedName>& whole) {
+    survey_.parameters.insert(function->reads.begin(), function->reads.end());
+    // So that the simulator can tell where the function need not run.
+    for_each_name(conditions(), [&](const Node& node) {
+      if (keys_.contains(node.text)) survey_.parameters.insert(node.text);
+    });
+    check_what_the_model_reads();
+    find_whole(whole);
+    std::vector<Returned> quantities;
+    std::function<bool(const Parameters&)> is_excluded;
+    simulator_with_ = [&](auto read) {
+      return function_simulator(function, std::move(read), quantities, is_excluded);
+    };
+    settle_grid({});
+    is_excluded = exclusion_by_keys(claim_);
+    quantities = first_batch(*function, is_excluded);
+    for (const Returned& quantity : quantities) globals_.insert(quantity.name);
+    survey_.assigned = globals_;
+    check_claims_names();
+    make_simulator(first_setting(claim_, {}));
+  }
+
+ private:
+  void settle_grid(const std::vector<model::Choice>& choices) {
     make_simulator({});
     for (const auto& [key, value] : written_) check_value(key, value);
     for (SearchRange& range : claim_.search) {
       range.whole = whole_.contains(range.name);
       if (claim_.is_choice(range.name)) range.between.reset();
     }
-    complete_grid(claim_, parsed_->choices);
-    make_simulator(first_setting(claim_, {}));
-    return survey_.size;
+    complete_grid(claim_, choices);
   }
 
- private:
+  /// If no cell lets the function run, it is taken to return whatever the claim speaks of.
+  std::vector<Returned> first_batch(const TrialFunction& function,
+                                    const std::function<bool(const Parameters&)>& is_excluded) {
+    for (const CellPlan& plan : expand(claim_, claim_.grid, {})) {
+      for (const Parameters& setting : plan.settings) {
+        if (!is_excluded(setting))
+          return function.run(claim_.simulator->own(setting), 0, group_size);
+      }
+    }
+    std::vector<Returned> assumed;
+    for_each_name(all_expressions(), [&](const Node& node) {
+      const std::string& name = node.text;
+      const bool is_fitted = claim_.fit && name == claim_.fit->constant;
+      if (!is_given(name) && !is_fitted && !universal_constant(name) &&
+          find_named(assumed, name) == nullptr)
+        assumed.push_back({name, Returned::Type::double_precision});
+    });
+    return assumed;
+  }
+
+  std::vector<Expr> conditions() const {
+    std::vector<Expr> all;
+    for (const Assumption& assumption : claim_.assumptions) all.push_back(assumption.condition);
+    return all;
+  }
+
+  std::vector<Expr> all_expressions() const {
+    std::vector<Expr> all{claim_.statement, claim_.trivial, claim_.tolerance, claim_.variance};
+    for (const Expr& condition : conditions()) all.push_back(condition);
+    return all;
+  }
+
   template <class Axes>
   void note_keys(const Axes& axes) {
     for (const auto& axis : axes) {
@@ -75,10 +136,8 @@ class ModelAdopter {
   }
 
   void check_claims_names() const {
-    std::vector<Expr> all{claim_.statement, claim_.trivial, claim_.tolerance, claim_.variance};
-    for (const Assumption& assumption : claim_.assumptions) all.push_back(assumption.condition);
     bool uses_constant = false;
-    for_each_name(all, [&](const Node& node) {
+    for_each_name(all_expressions(), [&](const Node& node) {
       const std::string& name = node.text;
       const bool is_fitted = claim_.fit && name == claim_.fit->constant;
       uses_constant = uses_constant || is_fitted;
@@ -154,6 +213,11 @@ class ModelAdopter {
     described->unread.clear();
     std::vector<ParameterSpec> read;
     for (const std::string& name : names) {
+      const ParameterSpec* known = claim_.parameter(name);
+      if (known != nullptr && !known->domain.choices.empty()) {
+        read.push_back(*known);
+        continue;
+      }
       // A grid rounds the expression of a whole parameter, but a definition keeps its value.
       const bool whole = whole_.contains(name) && keys_.contains(name);
       const Value* usual = defaults.find(name);
@@ -163,7 +227,7 @@ class ModelAdopter {
                       .domain = whole ? Domain::counts(-1e15, 1e15) : Domain()});
     }
     claim_.model = std::move(described);
-    claim_.simulator = std::make_shared<Simulator>(model_simulator(parsed_, std::move(read)));
+    claim_.simulator = std::make_shared<Simulator>(simulator_with_(std::move(read)));
   }
 
   void check_value(const std::string& key, const Expr& value) const {
@@ -178,6 +242,7 @@ class ModelAdopter {
 
   Claim& claim_;
   std::shared_ptr<const model::Model> parsed_;
+  std::function<Simulator(std::vector<ParameterSpec>)> simulator_with_;
   NameSet keys_;
   std::vector<std::string> keys_in_order_;
   /// Each value that the file gives a key.
@@ -192,7 +257,12 @@ class ModelAdopter {
 
 std::size_t adopt_model(Claim& claim, const std::shared_ptr<const model::Model>& parsed,
                         const std::vector<PlacedName>& whole) {
-  return ModelAdopter(claim, parsed).run(whole);
+  return ModelAdopter(claim).adopt(*parsed, whole);
+}
+
+void adopt_function(Claim& claim, const std::shared_ptr<const TrialFunction>& function,
+                    const std::vector<PlacedName>& whole) {
+  ModelAdopter(claim).adopt(function, whole);
 }
 
 }  // namespace genbound

@@ -2,12 +2,13 @@
 
 #include "check/claims/claim.hpp"
 
-/// How a claim takes a model in place of a built-in simulator.
+/// How a claim takes a model, or a function, in place of a built-in simulator.
 namespace genbound {
 
 namespace model {
 struct Model;
 }
+struct TrialFunction;
 
 /// A name, and where the claim file has it.
 struct PlacedName {
@@ -21,5 +22,10 @@ struct PlacedName {
 /// model's size in terms.
 std::size_t adopt_model(Claim& claim, const std::shared_ptr<const model::Model>& parsed,
                         const std::vector<PlacedName>& whole);
+
+/// The same for a function. It is called once, at the first cell that the assumptions allow, to
+/// learn what it returns. The claim's model then has a text, but is not `parsed`.
+void adopt_function(Claim& claim, const std::shared_ptr<const TrialFunction>& function,
+                    const std::vector<PlacedName>& whole);
 
 }  // namespace genbound

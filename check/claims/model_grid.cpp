@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "check/claims/binding.hpp"
 #include "check/claims/grid.hpp"
 #include "check/language/evaluate.hpp"
+#include "check/language/statement.hpp"
 #include "sim/model/choices.hpp"
 
 namespace genbound {
@@ -120,6 +122,17 @@ bool is_excluded_by_keys(const Claim& claim, const Block& block) {
       return false;  // It needs the model, or has a mistake that its cell will show.
     }
   });
+}
+
+std::function<bool(const Parameters&)> exclusion_by_keys(Claim claim) {
+  for (const Assumption& whole : std::exchange(claim.assumptions, {})) {
+    for (const Expr& part : conjuncts_of(whole.condition)) claim.assumptions.push_back({part});
+  }
+  return [claim = std::make_shared<Claim>(std::move(claim))](const Parameters& setting) {
+    Block block;
+    for (const auto& [name, value] : setting) block.axes.push_back({name, {as_expr(value)}});
+    return is_excluded_by_keys(*claim, block);
+  };
 }
 
 void complete_grid(Claim& claim, const std::vector<model::Choice>& choices) {

@@ -17,6 +17,9 @@ void complete_grid(Claim& claim, const std::vector<model::Choice>& choices);
 /// Whether an assumption fails at the block's first cell, as far as that shows without the model.
 bool is_excluded_by_keys(const Claim& claim, const Block& block);
 
+/// The same question for any setting, and for each part of an assumption on its own.
+std::function<bool(const Parameters&)> exclusion_by_keys(Claim claim);
+
 /// The claim's first cell, with the first value of each of these axes in place of its own.
 Parameters first_setting(const Claim& claim, const std::vector<Axis>& overrides);
 

@@ -41,4 +41,11 @@ void check_statement(const Expr& bound) {
   }
 }
 
+std::vector<Expr> conjuncts_of(const Expr& condition) {
+  if (!condition || condition->op != Op::logical_and) return {condition};
+  std::vector<Expr> parts = conjuncts_of(condition->args[0]);
+  for (Expr& part : conjuncts_of(condition->args[1])) parts.push_back(std::move(part));
+  return parts;
+}
+
 }  // namespace genbound

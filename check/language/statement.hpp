@@ -20,4 +20,7 @@ Expr fitted_inequality(const Expr& bound);
 /// Throws an InputError, with the place, unless this is something that can be tested.
 void check_statement(const Expr& bound);
 
+/// The parts that `and` joins.
+std::vector<Expr> conjuncts_of(const Expr& condition);
+
 }  // namespace genbound

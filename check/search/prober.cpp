@@ -127,19 +127,23 @@ double Prober::work_budget() const {
 double Prober::spent() const {
   // Once there is a suspect, only work counts: a few settings would not shrink it.
   const bool counts = !budget_.seconds && part_ == 1;
+  if (budget_.heeds_clock && clock_.seconds() > budget_.seconds.value_or(infinity) * part_)
+    return 1;
   return std::max(counts ? counted_ / static_cast<double>(budget_.evaluations) : 0,
                   work_ / work_budget() / part_);
 }
 
 void Prober::renew(double part) {
   part_ = part;
+  clock_ = {};
   work_ = counted_ = 0;
 }
 
 bool Prober::may_tilt() const {
   std::vector<Expr> parts{claim_.statement};
   for (const std::string& name : claim_.definitions_in(parts)) parts.push_back(claim_.let.at(name));
-  return claim_.model && !claim_.fit && std::any_of(parts.begin(), parts.end(), [](const Expr& x) {
+  const bool has_model = claim_.model && claim_.model->parsed;
+  return has_model && !claim_.fit && std::any_of(parts.begin(), parts.end(), [](const Expr& x) {
            return contains(x, Op::probability) || contains(x, Op::always);
          });
 }

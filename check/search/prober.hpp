@@ -63,6 +63,7 @@ class Prober {
   Settings settings_;
   ProgressSink progress_;
   SearchBudget budget_;
+  Stopwatch clock_;
   double part_ = 1;
   double work_ = 0;
   double counted_ = 0;

@@ -1,4 +1,5 @@
 #include "check/verdict/cell.hpp"
+#include "check/language/statement.hpp"
 
 #include "base/error.hpp"
 #include "check/language/evaluate.hpp"
@@ -21,13 +22,6 @@ Finding condition_met(const Expr& bound) {
   const RealOrder sign = order(fold(bound)->number->value, 0);
   if (sign.at && (sign.below || sign.above)) return {.note = "too close to tell"};
   return decided(sign.below || sign.above);
-}
-
-std::vector<Expr> conjuncts_of(const Expr& condition) {
-  if (!condition || condition->op != Op::logical_and) return {condition};
-  std::vector<Expr> parts = conjuncts_of(condition->args[0]);
-  for (Expr& part : conjuncts_of(condition->args[1])) parts.push_back(std::move(part));
-  return parts;
 }
 
 /// Adds what the ranges of the quantities in a bound expression rest on. The chance of an event is

@@ -50,6 +50,8 @@ struct SearchBudget {
   std::size_t evaluations = 20000;
   /// If set, it does instead as much work as two idle cores do in about this time.
   std::optional<double> seconds;
+  /// Whether those seconds also end it by the clock, for a simulator whose cost is a guess.
+  bool heeds_clock = false;
 };
 
 }  // namespace genbound

@@ -5,6 +5,7 @@
 #include "check/claims/catalogue.hpp"
 #include "check/claims/claim_file.hpp"
 #include "io/files.hpp"
+#include "sim/function.hpp"
 
 namespace genbound::commands {
 
@@ -12,16 +13,20 @@ Option ClaimSource::option() {
   return {"--claims", "FILE", "Use this file's claims instead of the built-in ones", &file};
 }
 
-std::vector<Claim> ClaimSource::load(const Texts& ids, Run* run) const {
+std::vector<Claim> ClaimSource::load(const Texts& ids, const Lent& lent, Run* run) const {
   if (!file) {
     for (const std::string& id : ids) {
       if (id.ends_with(".toml")) fail("to use the claims of a file, write: --claims {}", id);
     }
     return builtin_claims();
   }
-  const std::string text = read_text(*file, largest_claim_file);
-  if (run != nullptr) run->add_input(stable_hash(text));
-  return parse_claims(text, *file);
+  const bool is_lent = lent.texts.contains(*file);
+  const std::string text = is_lent ? lent.texts.at(*file) : read_text(*file, largest_claim_file);
+  if (run != nullptr) {
+    run->add_input(stable_hash(text));
+    for (const auto& [name, function] : lent.functions) run->add_input(stable_hash(function->text));
+  }
+  return parse_claims(text, *file, lent.functions);
 }
 
 Option ids_option(Texts& ids) {

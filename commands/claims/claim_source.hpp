@@ -12,7 +12,7 @@ struct ClaimSource {
 
   Option option();
   /// `ids` are those that the user asked for. A file's content becomes part of the run's identity.
-  std::vector<Claim> load(const Texts& ids, Run* run = nullptr) const;
+  std::vector<Claim> load(const Texts& ids, const Lent& lent, Run* run = nullptr) const;
 };
 
 Option ids_option(Texts& ids);

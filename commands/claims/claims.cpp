@@ -39,7 +39,8 @@ Options ClaimsRequest::options() {
 }
 
 ClaimsResult execute(const ClaimsRequest& request, const Context& context) {
-  std::vector<Claim> claims = select_claims(request.claims.load(request.ids), request.ids);
+  std::vector<Claim> claims =
+      select_claims(request.claims.load(request.ids, context.lent), request.ids);
   Json all = Json::array();
   std::vector<std::vector<std::string>> rows{{"claim", "expected", "title"}};
   for (const Claim& claim : claims) {

@@ -12,7 +12,7 @@ namespace {
 
 Claim chosen_claim(const FalsifyRequest& request, Run& run) {
   const Texts ids = request.id ? Texts{*request.id} : Texts();
-  const std::vector<Claim> all = request.claims.load(ids, &run);
+  const std::vector<Claim> all = request.claims.load(ids, run.context().lent, &run);
   for (const Claim& claim : all) {
     if (claim.id == request.id) return claim;
   }
@@ -32,7 +32,7 @@ std::string replay(const Witness& witness, const Arguments& arguments) {
   if (witness.max_trials)
     words.insert(words.end(), {"--max-trials", std::to_string(*witness.max_trials)});
   if (witness.rare) words.emplace_back("--rare");
-  return shell_command(words);
+  return arguments.command_of(words);
 }
 
 /// The witness's own cell, and the command that repeats it.
@@ -99,7 +99,7 @@ FalsifyResult execute(const FalsifyRequest& request, const Context& context) {
   Settings settings{.seed = request.seed_or_default(), .alpha = request.alpha};
   settings.progress = context.sink();
   const SearchBudget budget{request.evaluations.value_or(SearchBudget().evaluations),
-                            request.budget};
+                            request.budget, !context.lent.functions.empty()};
   run.start();
   Falsification result = falsify(claim, settings, budget);
   const Answer answer = answer_of(result, claim, settings, run.arguments());

@@ -77,7 +77,7 @@ VerifyResult execute(const VerifyRequest& request, const Context& context) {
     claims = {samples_claim(table, request.statement.value(), request.ranges)};
     settings.schedule = Schedule::single_look(table.rows());
   } else {
-    claims = select_claims(request.claims.load(request.ids, &run), request.ids);
+    claims = select_claims(request.claims.load(request.ids, context.lent, &run), request.ids);
   }
   const auto population = load_population(request.data, run);
   settings.table = population.get();

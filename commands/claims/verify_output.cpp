@@ -18,7 +18,7 @@ std::string command_for(const Claim& claim, const Arguments& arguments) {
   for (const std::string& assignment : arguments.list("--set")) {
     if (parse_axis(claim, assignment)) words.insert(words.end(), {"--set", assignment});
   }
-  return shell_command(words);
+  return arguments.command_of(words);
 }
 
 /// "passed", "failed", or "not run": whether the planted controls got their known verdicts.

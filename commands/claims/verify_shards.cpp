@@ -12,7 +12,9 @@
 namespace genbound::commands {
 
 Shard shard_to_run(const VerifyRequest& request, const Context& context) {
-  if (request.samples) return {};
+  if (request.shard && !context.lent.empty())
+    fail("--shard needs its claims and its table in files, which every shard can read");
+  if (request.samples || !context.lent.empty()) return {};
   if (request.out) return shard_of(request.shard.value_or(""));
   try {
     if (const Shard launched = shard_of(""); launched.count > 1) {
@@ -56,7 +58,7 @@ std::optional<Output> merge_verify(const std::filesystem::path& folder, const Co
   fill(request.options(), shards->with_copies);
   Run run("verify", request, {{"verify"}, shards->given}, context);
   Settings settings = request.settings(context);
-  const auto claims = select_claims(request.claims.load(request.ids, &run), request.ids);
+  const auto claims = select_claims(request.claims.load(request.ids, {}, &run), request.ids);
   const Texts named = run.arguments().list("--data");
   const auto population = load_population(request.data, run, named.empty() ? Text() : named[0]);
   settings.table = population.get();

@@ -39,6 +39,11 @@ double LossStream::null_mean() const {
        range.hi);
 }
 
+double LossStream::in_unit_range(double loss, double candidate) const {
+  const double r = range.width();
+  return is_paired() ? (loss - candidate + r) / (2 * r) : (loss - range.lo) / r;
+}
+
 double LossStream::in_loss_units(double z) const {
   return is_paired() ? range.width() * (2 * z - 1) : range.lo + range.width() * z;
 }
@@ -69,7 +74,6 @@ void LossReader::refuse_gap(const Table& table, std::size_t row, std::size_t mod
 }
 
 std::vector<double> LossReader::values(const Table& table) {
-  const double r = stream_.range.width();
   const bool paired = stream_.is_paired();
   std::vector<double> z = losses(table, 0);
   const std::vector<double> candidate = paired ? losses(table, 1) : std::vector<double>{};
@@ -78,7 +82,7 @@ std::vector<double> LossReader::values(const Table& table) {
     // One model's gap beside the other's loss is that model's failure, not a late label.
     const bool lone_gap = paired && missing != std::isnan(candidate[row]);
     if (lone_gap || (missing && !stream_.skips_missing)) refuse_gap(table, row, missing ? 0 : 1);
-    z[row] = paired ? (z[row] - candidate[row] + r) / (2 * r) : (z[row] - stream_.range.lo) / r;
+    z[row] = stream_.in_unit_range(z[row], paired ? candidate[row] : 0);
   }
   return z;
 }

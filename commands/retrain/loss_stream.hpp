@@ -28,6 +28,8 @@ struct LossStream {
 
   /// The mean above which to alarm. Throws unless it is inside (0, 1).
   double null_mean() const;
+  /// One row's loss, or the deployed model's and the candidate's.
+  double in_unit_range(double loss, double candidate) const;
   /// Back to a loss, or a difference of losses.
   double in_loss_units(double z) const;
 };

@@ -4,29 +4,12 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "commands/retrain/loss_stream.hpp"
 #include "commands/retrain/monitor_output.hpp"
 #include "io/table/table_stream.hpp"
 #include "theory/moments.hpp"
 
 namespace genbound::commands {
 namespace {
-
-LossStream stream_of(const MonitorRequest& request) {
-  const bool one_model = request.baseline || request.reference;
-  if (request.column && !one_model) fail("--column needs --baseline");
-  const char* column = request.label ? "prediction" : request.correct ? "correct" : "loss";
-  return {.columns = one_model ? Texts{request.column.value_or(column)}
-                               : Texts{request.deployed.value_or("deployed"),
-                                       request.candidate.value_or("candidate")},
-          .range = {request.min, request.max},
-          .baseline = request.baseline.value_or(0),
-          .margin = request.margin,
-          .label = request.label.value_or(""),
-          .correct = request.correct,
-          .match_case = request.reading.match_case,
-          .skips_missing = request.skip_missing};
-}
 
 /// For a table without the columns asked for, names the options that fit the ones it has.
 void suggest_options(const Table& table, const LossStream& stream) {
@@ -58,8 +41,7 @@ struct Notes {
 };
 
 Table whole_table(const std::string& path, const MonitorRequest& request, Run& run, Notes& notes) {
-  Table table = Table::read(path, request.reading.mark());
-  run.add_input(table.fingerprint());
+  Table table = read_table(path, request.reading, run);
   notes.add(table.notes(), table.source());
   return table;
 }
@@ -173,23 +155,45 @@ Options MonitorRequest::options() {
       out_option()};
 }
 
+LossStream MonitorRequest::stream() const {
+  const bool one_model = baseline || reference;
+  if (column && !one_model) fail("--column needs --baseline");
+  const char* usual = label ? "prediction" : correct ? "correct" : "loss";
+  return {.columns = one_model
+                         ? Texts{column.value_or(usual)}
+                         : Texts{deployed.value_or("deployed"), candidate.value_or("candidate")},
+          .range = {min, max},
+          .baseline = baseline.value_or(0),
+          .margin = margin,
+          .label = label.value_or(""),
+          .correct = correct,
+          .match_case = reading.match_case,
+          .skips_missing = skip_missing};
+}
+
+Monitor MonitorRequest::monitor(const LossStream& watched) const {
+  return Monitor({.null_mean = watched.null_mean(),
+                  .delta = reference ? delta / 2 : delta,
+                  .restart_every = restart_every.value_or(0),
+                  .keeps_rows = !alarm_only,
+                  .test = test == "mean" ? Monitor::Test::mean : Monitor::Test::change});
+}
+
 MonitorResult execute(const MonitorRequest& request, const Context& context) {
   Run run("monitor", request, in_words(request, {"retrain", "monitor"}), context);
-  LossStream stream = stream_of(request);
+  LossStream stream = request.stream();
   const std::string path = request.file.value_or("-");
   if (!request.file && isatty(STDIN_FILENO) != 0)
     fail("retrain monitor needs a FILE, or - for standard input");
+  if (request.alarm_only && context.lent.tables.contains(path))
+    fail("--alarm-only is for a file or a pipe, which it need not read to the end");
   if (request.reference == path) fail("--reference must not be the watched FILE");
 
   // The reference and the test each get half of the δ/2 that false alarms may have.
   Notes notes{context};
   const Json reference =
       request.reference ? take_reference(stream, request.delta / 4, request, run, notes) : Json();
-  Monitor monitor({.null_mean = stream.null_mean(),
-                   .delta = request.reference ? request.delta / 2 : request.delta,
-                   .restart_every = request.restart_every.value_or(0),
-                   .keeps_rows = !request.alarm_only,
-                   .test = request.test == "mean" ? Monitor::Test::mean : Monitor::Test::change});
+  Monitor monitor = request.monitor(stream);
 
   LossReader reader(stream);
   std::vector<double> values;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/inputs.hpp"
+#include "commands/retrain/loss_stream.hpp"
 #include "theory/monitor.hpp"
 
 namespace genbound::commands {
@@ -27,6 +28,8 @@ struct MonitorRequest : RunRequest {
   Reading reading;
 
   Options options();
+  LossStream stream() const;
+  Monitor monitor(const LossStream& watched) const;
 };
 
 struct MonitorResult {

@@ -31,7 +31,9 @@ RefResult ref_of_logs(const RefRequest& request, Run& run) {
   std::vector<LogFile> logs;
   for (const Texts& paths : {Texts{asked.signal.value()}, asked.noise, request.files}) {
     for (const std::string& path : paths) {
-      logs.push_back(read_log(path, request.training.columns.reading.mark()));
+      const auto& lent = run.context().lent.tables;
+      logs.push_back(lent.contains(path) ? log_of(lent.at(path)())
+                                         : read_log(path, request.training.columns.reading.mark()));
       run.add_input(logs.back().fingerprint);
     }
   }

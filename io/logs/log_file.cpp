@@ -215,6 +215,13 @@ LogFile parse_log(std::string text, const std::string& source, DecimalMark mark)
   }
 }
 
+LogFile log_of(Table table) {
+  const std::uint64_t fingerprint = table.fingerprint();
+  LogFile log = from_table(std::move(table));
+  log.fingerprint = fingerprint;
+  return log;
+}
+
 LogFile read_log(const std::filesystem::path& path, DecimalMark mark) {
   if (path == "-") return parse_log(read_standard_input(), "standard input", mark);
   refuse_binary_log(path);

@@ -29,6 +29,7 @@ struct LogFile {
 LogFile read_log(const std::filesystem::path& path, DecimalMark mark = DecimalMark::unknown);
 LogFile parse_log(std::string text, const std::string& source,
                   DecimalMark mark = DecimalMark::unknown);
+LogFile log_of(Table table);
 
 bool spells_nan(std::string_view text);
 bool looks_like_json(std::string_view text);

@@ -1,0 +1,13 @@
+#include "base/machine.hpp"
+#include "python/binding/parts.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace genbound::python;
+  // A user's Monitor may well be alive when Python ends.
+  nb::set_leak_warnings(false);
+  module.attr("version") = to_python(genbound::version());
+  bind_errors(module);
+  bind_commands(module);
+  bind_results(module);
+  bind_monitor(module);
+}
