@@ -53,9 +53,7 @@ def main() -> None:
         options = [option for option in options_of(path).values() if not option.is_positional]
         # These two take other keywords, as their first argument decides.
         if options and path[0] not in ("simulate", "ref"):
-            print(
-                f"\nclass {''.join(path_word.title() for path_word in path)}(Common, total=False):"
-            )
+            print(f"\nclass {''.join(map(str.title, path))}(Common, total=False):")
             for option in options:
                 print(f"    {option.keyword}: {type_of(option, path)} | None")
 

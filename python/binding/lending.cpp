@@ -60,7 +60,7 @@ std::shared_ptr<const TrialFunction> lent_function(nb::handle function, Call& ca
   auto lent = std::make_shared<TrialFunction>();
   lent->text = from_python(function.attr("text"));
   for (const nb::handle name : function.attr("reads")) lent->reads.insert(from_python(name));
-  for (const auto& [key, choices] : nb::cast<nb::dict>(function.attr("choices"))) {
+  for (const auto& [key, choices] : nb::cast<nb::dict>(function.attr("keys").attr("choices"))) {
     std::vector<std::string> names;
     for (const nb::handle name : choices) names.push_back(from_python(name));
     lent->choices.push_back({from_python(key), names.at(0), Domain::one_of(names)});

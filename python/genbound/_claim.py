@@ -17,8 +17,8 @@ from ._options import is_many
 class Claim:
     """A statement, and the experiment to test it on.
 
-    The keywords are the keys of a claim file: `grid`, `search`, `let`, `assume`, `whole`, `trivial`,
-    `title` and the rest. The experiment is a `model`'s text, the name of a built-in `simulator`, or
+    The keywords are the keys of a claim file: `grid`, `search`, `let`, `assume`, `whole`, `title`
+    and the rest. The experiment is a `model`'s text, the name of a built-in `simulator`, or
     a function:
 
         def largest(rng, trials, n):
@@ -53,7 +53,7 @@ class Claim:
             raise InputError("a Claim needs either simulator= or model=")
         if callable(simulator):
             self.function = Function(simulator, self._keys, range, cost)
-            self._keys = self.function.keys
+            self._keys = self.function.keys.entry
         elif range is not None or cost is not None:
             raise InputError("range= and cost= go with a function as simulator=")
         elif isinstance(model, str):

@@ -6,7 +6,6 @@ import copy
 import functools
 import inspect
 import math
-import re
 import sys
 import textwrap
 import time
@@ -18,11 +17,10 @@ from numpy.typing import NDArray
 
 from ._call import warn
 from ._errors import InputError
-from ._options import is_many
+from ._keys import Keys, Setting, is_number
 from ._tables import as_array
 
 Ranges: TypeAlias = Mapping[str, tuple[float, float]]
-Setting: TypeAlias = Mapping[str, Any]
 # A quantity's name, the bytes of its type (1 for truth values), and its values.
 Returned: TypeAlias = list[tuple[str, int, NDArray[np.float64]]]
 
@@ -41,7 +39,7 @@ class Function:
     def __init__(
         self,
         function: Callable[..., Any],
-        keys: Mapping[str, Any],
+        entry: Mapping[str, Any],
         ranges: Ranges | Callable[..., Ranges] | None,
         cost: float | Callable[..., float] | None,
     ) -> None:
@@ -55,22 +53,12 @@ class Function:
         self.text = _source_of(function)
 
         parameters = self._parameters()
-        defaults = {p.name: p.default for p in parameters if _is_number(p.default)}
-        self.keys = {**keys, "let": {**defaults, **keys.get("let", {})}}
-        written = _written_values(self.keys)
-        self._require(parameters, written)
-        self._arguments = _keywords_of(function, written)
-        self.reads = self._arguments | _keywords_of(ranges, written) | _keywords_of(cost, written)
-        self._integers = {key for key, values in written.items() if all(map(_is_integer, values))}
-        self._add_whole({p.name for p in parameters if p.annotation in (int, "int")}, written)
-        self.choices = {
-            key: _labelled(values)
-            for key, values in written.items()
-            if key not in self.keys["let"] and any(_is_choice(each, written) for each in values)
-        }
-        for key in ("grid", "search", "fit"):
-            if key in self.keys:
-                self.keys[key] = self._with_labels(self.keys[key])
+        self.keys = Keys(entry, parameters)
+        for p in parameters:
+            if p.default is p.empty and p.name not in self.keys.names:
+                raise InputError(f"{self.name} takes {p.name}; give it in grid=, search= or let=")
+        self._arguments = self.keys.taken_by(function)
+        self.reads = self._arguments | self.keys.taken_by(ranges) | self.keys.taken_by(cost)
 
     def for_a_run(self, heeds_clock: bool) -> Function:
         own = copy.copy(self)
@@ -95,7 +83,7 @@ class Function:
         """Unless the run was given seconds, it does not depend on the clock."""
         if self._cost is not None:
             seconds = self._at(self._cost, setting)
-            if not _is_number(seconds) or not 0 < seconds < np.inf:
+            if not is_number(seconds) or not 0 < seconds < np.inf:
                 raise InputError(f"cost= is {seconds!r}, but must be a number of seconds above 0")
             return float(seconds) * 1e9
         bits = np.random.Philox(0)
@@ -147,50 +135,13 @@ class Function:
             if p.name not in taken and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
         ]
 
-    def _require(self, parameters: list[inspect.Parameter], written: Setting) -> None:
-        for p in parameters:
-            if p.default is p.empty and p.name not in written:
-                raise InputError(f"{self.name} takes {p.name}; give it in grid=, search= or let=")
-
-    def _add_whole(self, annotated: set[str], written: Setting) -> None:
-        listed = self.keys.get("whole", [])
-        whole = [listed] if isinstance(listed, str) else list(listed)
-        swept = _written_values({**self.keys, "let": {}})
-        self.keys["whole"] = whole + sorted(annotated & set(swept) - set(whole))
-        self._integers |= annotated | set(whole)
-        # An expression, such as "2 * n", gives an int where its value is whole.
-        self._integers |= {k for k, v in written.items() if any(isinstance(x, str) for x in v)}
-
-    def _with_labels(self, part: Any) -> Any:
-        if not isinstance(part, Mapping):
-            return [self._with_labels(each) for each in part] if is_many(part) else part
-        labelled = dict(part)
-        for key, values in part.items():
-            if key in self.choices:
-                labels = self.choices[key].items()
-                labelled[key] = [_label_among(each, labels) for each in _values(values)]
-            elif key == "grid":
-                labelled[key] = self._with_labels(values)
-        return labelled
-
-    def _typed(self, setting: Setting, names: set[str]) -> dict[str, Any]:
-        typed = {}
-        for key in names:
-            value = setting[key]
-            if key in self.choices:
-                value = self.choices[key][value]
-            elif key in self._integers and value.is_integer():
-                value = int(value)
-            typed[key] = value
-        return typed
-
     def _at(self, given: Any, setting: Setting) -> Any:
         if not callable(given):
             return given
-        return given(**self._typed(setting, _keywords_of(given, setting)))
+        return given(**self.keys.arguments(setting, self.keys.taken_by(given)))
 
     def _call(self, rng: np.random.Generator, trials: int, setting: Setting) -> Returned:
-        arguments = self._typed(setting, self._arguments)
+        arguments = self.keys.arguments(setting, self._arguments)
         try:
             returned = self._function(rng, trials, **arguments)
         except Exception as error:
@@ -240,65 +191,3 @@ def _source_of(function: Callable[..., Any]) -> str:
         return textwrap.dedent(inspect.getsource(function))
     except (OSError, TypeError):
         return f"{getattr(function, '__qualname__', type(function).__name__)}(rng, trials, ...)\n"
-
-
-def _keywords_of(function: Any, keys: Setting) -> set[str]:
-    """Those of the keys that it takes."""
-    if not callable(function):
-        return set()
-    parameters = inspect.signature(function).parameters.values()
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
-    return set(keys) if takes_any else {p.name for p in parameters if p.name in keys}
-
-
-def _values(given: Any) -> list[Any]:
-    is_list = isinstance(given, list | tuple | range | np.ndarray) or hasattr(given, "tolist")
-    return list(given) if is_list and is_many(given) else [given]
-
-
-def _written_values(keys: Setting) -> dict[str, list[Any]]:
-    """Every value that the claim gives each key."""
-    written: dict[str, list[Any]] = {}
-    parts = (keys.get("let"), keys.get("grid"), keys.get("search"), keys.get("fit", {}).get("grid"))
-    for block in (block for part in parts for block in _values(part) if isinstance(block, Mapping)):
-        for key, values in block.items():
-            if key != "only":
-                written.setdefault(key, []).extend(_values(values))
-    return written
-
-
-def _is_integer(value: object) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
-
-
-def _is_number(value: object) -> bool:
-    return _is_integer(value) or (isinstance(value, float | np.floating) and np.isfinite(value))
-
-
-def _is_choice(value: object, keys: Setting) -> bool:
-    """As against a number, or an expression such as "2 * n"."""
-    if not isinstance(value, str):
-        return not _is_number(value)
-    word = re.fullmatch(r"([^\W\d]\w*)[\w.-]*", value)
-    return word is not None and word[1] not in (*keys, "pi", "e")
-
-
-def _labelled(values: list[Any]) -> dict[str, Any]:
-    """A name for each choice, which a grid and set= can use."""
-    labelled: dict[str, Any] = {}
-    for value in values:
-        if _label_among(value, labelled.items()) is not None:
-            continue
-        is_plain = value is None or isinstance(value, str | int | float | np.number)
-        name = str(value) if is_plain else getattr(value, "__name__", type(value).__name__)
-        name = re.sub(r"[\s,=<>]", "", name)
-        labelled[f"{name}-{len(labelled) + 1}" if name in labelled else name] = value
-    return labelled
-
-
-def _label_among(value: Any, labels: Any) -> str | None:
-    for label, known in labels:
-        is_plain = isinstance(value, str | int | float) and type(value) is type(known)
-        if known is value or (is_plain and known == value):
-            return str(label)
-    return None

@@ -56,7 +56,8 @@ class Lent:
                 keys["simulator"] = f"function {number}"
                 self.functions[keys["simulator"]] = claim.function.for_a_run(self._heeds_clock)
             lines += Claim.toml_lines(keys)
-            self._places += [f"claim {keys['id']}"] + [f"claim {keys['id']}, {k}=" for k in keys]
+            place = f"claim {keys['id']}" if len(claims) > 1 else "Claim"
+            self._places += [place] + [f"{place}, {key}=" for key in keys]
         self.texts["<claim>"] = "\n".join(lines)
         self.variables.add("<claim>")
         return "<claim>"

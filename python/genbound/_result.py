@@ -62,9 +62,9 @@ class Result(dict[str, Any]):
         with Front(["--out"]) as front:
             if self.folder is not None and self.folder == Path(folder).absolute():
                 return self.folder
-            if self._scratch is not None or self["kind"] in ("train", "sweep", "online"):
-                source = self.folder or getattr(self._scratch, "name", "")
-                output = _core.copy(os.fspath(source), os.fspath(folder), front)
+            if self._scratch or (self.folder and self["kind"] in ("train", "sweep", "online")):
+                source = self._scratch.name if self._scratch else str(self.folder)
+                output = _core.copy(source, os.fspath(folder), front)
             else:
                 output = _core.save(self._document, os.fspath(folder), front)
         self.folder = Path(output[3]).absolute()

@@ -99,6 +99,8 @@ def _cells(values: Any, key: object, name: str) -> Cells:
         )
     if np.ma.is_masked(array):
         return [_cell(each) for each in array.tolist()]
+    if array.dtype in (np.float16, np.float32):
+        array = array.astype(str).astype(np.float64)  # float32(0.1) is meant as 0.1
     if array.dtype.kind == "f" or (
         array.dtype.kind in "iu" and np.abs(array, dtype=float).max(initial=0) < 2**53
     ):
