@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <memory>
 
@@ -157,6 +158,18 @@ std::size_t receive(char* data, std::size_t /*one*/, std::size_t count, void* co
                      cause);
 }
 
+/// The wheel's libcurl knows only where the system that built it keeps its certificates.
+void find_certificates(CURL* curl) {
+  // Then those of Debian, of Red Hat and of SUSE.
+  for (const char* file : std::initializer_list<const char*>{
+           std::getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt",
+           "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+    if (file == nullptr || access(file, R_OK) != 0) continue;
+    curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+    return;
+  }
+}
+
 /// Asks for what the file lacks. True if it still begins with bytes that it had before.
 bool get_rest(const std::string& url, PartialFile& partial, const ProgressSink& progress) {
   constexpr long patience_seconds = 60;
@@ -166,6 +179,7 @@ bool get_rest(const std::string& url, PartialFile& partial, const ProgressSink& 
   Transfer transfer{curl, progress, partial, partial.size()};
   std::array<char, CURL_ERROR_SIZE> cause{};
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+  find_certificates(curl);
   if (transfer.kept > 0)
     curl_easy_setopt(curl, CURLOPT_RANGE, fmt::format("{}-", transfer.kept).c_str());
   curl_easy_setopt(curl, CURLOPT_USERAGENT, fmt::format("genbound/{}", version()).c_str());
