@@ -15,9 +15,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from importlib import metadata
 from pathlib import Path
 
-import pytest
-
 import genbound as gb
+import pytest
 
 pytestmark = pytest.mark.skipif(
     "GENBOUND_WHEEL" not in os.environ, reason="scripts/test-python builds and installs the wheel"
@@ -85,16 +84,16 @@ def test_the_command_has_the_programs_exit_codes(command):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_the_command_dies_of_its_signal(stop):
     os.mkfifo("claims.toml")
-    with subprocess.Popen(
+    process = subprocess.Popen(
         [COMMAND, "verify", "--claims", "claims.toml"],
         stderr=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # a background job ignores SIGINT
-    ) as process:
-        # This returns once the program has begun to read.
-        with open("claims.toml", "w"):
-            process.send_signal(stop)
-            said = process.communicate(timeout=60)[1]
+    )
+    # This returns once the program has begun to read.
+    with open("claims.toml", "w"):
+        process.send_signal(stop)
+        said = process.communicate(timeout=60)[1]
     assert process.returncode == -stop
     assert "genbound: interrupted." in said
 
@@ -108,10 +107,9 @@ def test_without_gnuplot_a_result_shows_its_verdict():
 
 
 def test_its_curl_checks_certificates():
-    run(
-        *"openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out certificate.pem".split(),
-        *"-subj /CN=mirror -addext subjectAltName=IP:127.0.0.1".split(),
-    )
+    names = "-subj /CN=mirror -addext subjectAltName=IP:127.0.0.1"
+    files = "-keyout key.pem -out certificate.pem"
+    run("openssl", *f"req -x509 -newkey ed25519 -nodes {names} {files}".split())
     Path("archive").write_bytes(b"some images")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("certificate.pem", "key.pem")
