@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/cancel.hpp"
 #include "theory/interval.hpp"
 
 namespace genbound {
@@ -47,7 +48,10 @@ std::size_t next_checkpoint(std::size_t epoch, std::size_t epochs) {
 
 void in_pieces(Index rows, const std::function<void(Index, Index)>& use) {
   constexpr Index piece = 512;
-  for (Index first = 0; first < rows; first += piece) use(first, std::min(piece, rows - first));
+  for (Index first = 0; first < rows; first += piece) {
+    stop_if_cancelled();
+    use(first, std::min(piece, rows - first));
+  }
 }
 
 std::vector<Index> shuffled(Index count, Draws& draws) {
@@ -93,6 +97,7 @@ Trained train(Network& network, const Recipe& recipe, const Design& x, const Mat
           recipe.batch < rows ? shuffled(x.rows(), draws) : std::vector<Index>{};
       if (order.empty()) step(x, y);
       for (std::size_t first = 0; first < order.size(); first += recipe.batch) {
+        stop_if_cancelled();
         const std::span<const Index> batch(&order[first], std::min(recipe.batch, rows - first));
         step(x.select(batch), y(Eigen::indexing::all, batch));
       }

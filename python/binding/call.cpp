@@ -4,6 +4,31 @@
 
 namespace genbound::python {
 
+namespace {
+
+/// Python ends a daemon thread by unwinding its stack, which a call would not survive.
+std::atomic<std::thread::id> thread_that_ends_python;
+std::atomic<int> calls_under_way = 0;
+
+void exit_if_python_ends() {
+  const std::thread::id ending = thread_that_ends_python;
+  if (ending == std::thread::id() || ending == std::this_thread::get_id()) return;
+  PyErr_SetNone(PyExc_SystemExit);
+  throw nb::python_error();
+}
+
+}  // namespace
+
+void end_calls_of_other_threads() {
+  thread_that_ends_python = std::this_thread::get_id();
+  const nb::gil_scoped_release they_may_end;
+  while (calls_under_way > 0) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
+
+void forget_calls_of_other_threads() {
+  calls_under_way = 0;
+}
+
 Call::Call(nb::handle front) : front_(front) {
   const auto pass_to = [this](const char* method) {
     return [this, method](const std::string& line) {
@@ -30,6 +55,7 @@ Call::Call(nb::handle front) : front_(front) {
 }
 
 nb::tuple Call::run(const std::function<commands::Output()>& job) {
+  exit_if_python_ends();
   std::string document;
   std::packaged_task<commands::Output()> task([&] {
     const CancelScope scope(&context_.is_cancelled);
@@ -44,8 +70,10 @@ nb::tuple Call::run(const std::function<commands::Output()>& job) {
     has_ended_ = true;
     asked_.notify_one();
   });
+  ++calls_under_way;
   serve();
   worker.join();
+  --calls_under_way;
   if (failure_) std::rethrow_exception(failure_);
   const commands::Output output = outcome.get();
   return nb::make_tuple(to_python(document), to_python(output.answer.text),
@@ -57,7 +85,7 @@ void Call::in_python(const std::function<void()>& work) {
   std::unique_lock lock(mutex_);
   requests_.push_back(&request);
   asked_.notify_one();
-  answered_.wait(lock, [&] { return request.is_answered; });
+  request.answered.wait(lock, [&] { return request.is_answered; });
   if (is_cancelled_) throw Cancelled();
 }
 
@@ -74,6 +102,7 @@ void Call::serve() {
     }
     attempt([&] {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      exit_if_python_ends();
       show_progress();
       if (request != nullptr) (*request->work)();
     });
@@ -81,7 +110,7 @@ void Call::serve() {
     const std::lock_guard lock(mutex_);
     requests_.pop_front();
     request->is_answered = true;
-    answered_.notify_all();
+    request->answered.notify_one();
   }
 }
 

@@ -36,6 +36,8 @@ class Call {
   struct Request {
     const std::function<void()>* work;
     bool is_answered = false;
+    /// Its own, so that an answer wakes no other thread.
+    std::condition_variable answered = {};
   };
 
   void serve();
@@ -50,11 +52,14 @@ class Call {
 
   std::mutex mutex_;
   std::condition_variable asked_;
-  std::condition_variable answered_;
   std::deque<Request*> requests_;
   std::optional<std::pair<std::string, double>> progress_;
   bool has_ended_ = false;
 };
+
+/// For when Python ends, and for the child of a fork.
+void end_calls_of_other_threads();
+void forget_calls_of_other_threads();
 
 /// Text from files and their names need not be UTF-8.
 nb::str to_python(std::string_view text);

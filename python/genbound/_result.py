@@ -51,9 +51,7 @@ class Result(dict[str, Any]):
             raise InputError(f"there is no table '{table}'; this result has: {', '.join(tables)}")
         # The quote keeps a spreadsheet from running a cell, and is no part of it.
         text = re.sub(r"""(^"?|,"?)'(?=\s*[=+@-]|\t|\r)""", r"\1", tables[table], flags=re.M)
-        return pd.read_csv(
-            io.StringIO(text), keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )
+        return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""])
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Writes result.json, the tables, the figures and report.html. Returns the folder."""

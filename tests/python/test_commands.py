@@ -42,8 +42,8 @@ CASES = {
         lambda: gb.ref(TABLE, target="label", epochs=[5, 10], noise_repeats=2),
     ),
     "correlate": (
-        f"{RUNS} --target test_accuracy --control train_loss --resamples 40",
-        lambda: gb.correlate(RUNS, target="test_accuracy", control=["train_loss"], resamples=40),
+        f"{RUNS} --target gap --control loss --resamples 40",
+        lambda: gb.correlate(RUNS, target="gap", control=["loss"], resamples=40),
     ),
     "retrain plan": ("--n 2500 --epsilon 0.05", lambda: gb.retrain.plan(n=2500, epsilon=0.05)),
     "retrain monitor": (
@@ -152,7 +152,7 @@ def test_the_stubs_list_every_keyword():
         (lambda: gb.verify("online.teorem-1"), "did you mean"),
         (lambda: gb.simulate("sgd", n=0), "^n= is 0"),
         (lambda: gb.correlate("absent.csv", target="y"), "absent.csv"),
-        (lambda: gb.correlate(RUNS, target="test_accuracy", measures=[]), "^measures= is empty"),
+        (lambda: gb.correlate(RUNS, target="gap", measures=[]), "^measures= is empty"),
         (lambda: gb.verify(gb.Claim("E[x] <", model="x = normal()")), "^Claim, statement="),
         (lambda: gb.verify(gb.Claim("E[x] < 1", model="x = norml()")), "^Claim, model=.*norml"),
     ],

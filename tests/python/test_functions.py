@@ -204,6 +204,18 @@ except KeyboardInterrupt:
     assert (ended.stdout, ended.stderr, ended.returncode) == (b"100\n", b"", 0)
 
 
+def test_python_ends_cleanly_while_a_daemon_thread_is_in_a_call():
+    program = """
+import threading, genbound as gb
+started = threading.Event()
+keywords = {"trials": 1e12, "progress": lambda stage, fraction: started.set()}
+threading.Thread(target=gb.simulate, args=["sgd"], kwargs=keywords, daemon=True).start()
+started.wait()
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (ended.stderr, ended.returncode) == (b"", 0)
+
+
 def test_a_forked_child_can_call_after_its_parent():
     expected = gb.simulate("sgd", trials=256, threads=2)["quantities"]
     child = os.fork()

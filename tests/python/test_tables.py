@@ -14,12 +14,12 @@ RUNS = ROOT / "tests/fixtures/runs.csv"
 
 
 def scores(table):
-    result = gb.correlate(table, target="test_accuracy", control="train_loss", resamples=40)
+    result = gb.correlate(table, target="gap", control="loss", resamples=40)
     return result.to_frame()
 
 
 def test_every_form_of_a_table_scores_alike(tmp_path):
-    frame = pd.read_csv(RUNS, float_precision="round_trip")
+    frame = pd.read_csv(RUNS)
     frame.to_parquet(tmp_path / "runs.parquet")
     frame.to_excel(tmp_path / "runs.xlsx", index=False)
     forms = [
