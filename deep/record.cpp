@@ -7,6 +7,7 @@
 #include "deep/measures/names.hpp"
 #include "deep/training.hpp"
 #include "io/ref_json.hpp"
+#include "measure/random_labels.hpp"
 
 namespace genbound::deep {
 namespace {
@@ -30,7 +31,7 @@ bool fits_noise(const Configuration& configuration, const std::vector<History>& 
   return histories.size() > 1 &&
          std::all_of(histories.begin() + 1, histories.end(), [&](const History& history) {
            const Stop* stop = history.stop_at(epochs);
-           return stop != nullptr && stop->train_accuracy >= 0.99;
+           return stop != nullptr && stop->train_accuracy >= memorised_accuracy;
          });
 }
 

@@ -30,12 +30,12 @@ std::int64_t errors_in(const Scores& scores) {
 }
 
 /// One for each parameter. Each tensor has its own stream, so they can be drawn side by side.
-std::vector<float> standard_normals(const Architecture& architecture, std::uint64_t seed,
+std::vector<float> standard_normals(const WeightLayout& layout, std::uint64_t seed,
                                     int perturbation) {
-  std::vector<float> normals(architecture.parameter_count);
-  parallel_for(architecture.tensors.size(), [&](std::size_t t) {
-    const TensorSpec& tensor = architecture.tensors[t];
-    if (tensor.offset >= architecture.parameter_count) return;
+  std::vector<float> normals(layout.parameter_count);
+  parallel_for(layout.tensors.size(), [&](std::size_t t) {
+    const TensorSpec& tensor = layout.tensors[t];
+    if (tensor.offset >= layout.parameter_count) return;
     Random random(seed, Purpose::perturbation, draw(stable_hash(tensor.name), perturbation));
     std::generate_n(&normals[tensor.offset], tensor.size(),
                     [&] { return static_cast<float>(random.normal()); });
@@ -58,16 +58,18 @@ std::vector<std::vector<std::int32_t>> parts_of(const MeasureInputs& inputs) {
 /// half, from which it cannot return.
 class SigmaSearch {
  public:
-  SigmaSearch(Learner& learner, const Weights& weights, const Scores& scores,
+  SigmaSearch(Classifier& network, const Weights& weights, const Scores& scores,
               const MeasureInputs& inputs)
-      : learner_(learner),
+      : network_(network),
         weights_(weights),
         progress_(inputs.progress),
         parts_(parts_of(inputs)),
         trials_(perturbations * static_cast<std::int64_t>(inputs.train_size)),
         unperturbed_errors_(perturbations * errors_in(scores)) {
-    for (int k = 0; k < perturbations; ++k)
-      normals_[k] = standard_normals(learner.architecture(), inputs.seed, k);
+    for (int k = 0; k < perturbations; ++k) {
+      if (progress_) progress_("Drawing the noise", static_cast<double>(k) / perturbations);
+      normals_[k] = standard_normals(network.layout(), inputs.seed, k);
+    }
   }
 
   Quantity bisect(const std::string& symbol, Deviation deviation) {
@@ -99,9 +101,9 @@ class SigmaSearch {
       Weights perturbed = weights_;
       for (std::size_t i = 0; i < normals.size(); ++i)
         perturbed[i] += static_cast<float>(deviation(sigma, weights_[i]) * normals[i]);
-      learner_.set_weights(perturbed);
+      network_.set_weights(perturbed);
       for (const auto& part : parts_) {
-        added_errors += errors_in(learner_.evaluate(Split::train, part));
+        added_errors += errors_in(network_.evaluate(part));
         if (100 * added_errors > most_percent * trials_) return Move::too_large;
         done += static_cast<double>(part.size());
         if (progress_) progress_(stage, done / static_cast<double>(trials_));
@@ -112,7 +114,7 @@ class SigmaSearch {
                                                                   : Move::on_target;
   }
 
-  Learner& learner_;
+  Classifier& network_;
   const Weights& weights_;
   const ProgressSink& progress_;
   std::vector<std::vector<std::int32_t>> parts_;
@@ -124,9 +126,9 @@ class SigmaSearch {
 
 }  // namespace
 
-Flatness flatness_of(Learner& learner, const Weights& weights, const Scores& scores,
+Flatness flatness_of(Classifier& network, const Weights& weights, const Scores& scores,
                      const MeasureInputs& inputs) {
-  SigmaSearch search(learner, weights, scores, inputs);
+  SigmaSearch search(network, weights, scores, inputs);
   return {search.bisect("σ", [](double sigma, double /*w*/) { return sigma; }),
           search.bisect("σ′", [](double sigma, double w) {
             return std::sqrt(sigma * sigma * w * w + magnitude_epsilon * magnitude_epsilon);

@@ -16,8 +16,8 @@ struct Flatness {
   Quantity magnitude_sigma;
 };
 
-/// `scores` are those of `weights` on the training images. The learner is left with other weights.
-Flatness flatness_of(Learner& learner, const Weights& weights, const Scores& scores,
+/// `scores` are those of `weights` on the training images. The network is left with other weights.
+Flatness flatness_of(Classifier& network, const Weights& weights, const Scores& scores,
                      const MeasureInputs& inputs);
 
 }  // namespace genbound::deep

@@ -4,19 +4,17 @@
 #include <span>
 #include <utility>
 
-#include "deep/operations.hpp"
-
 namespace genbound::deep {
 
-Weights folded(const Architecture& architecture, Weights weights) {
-  for (const ConvLayer& layer : architecture.convolutions()) {
-    const auto row = static_cast<std::size_t>(layer.in_channels) * layer.kernel * layer.kernel;
-    for (int c = 0; c < layer.out_channels; ++c) {
-      const double variance = std::exchange(weights[layer.running_variance + c], 1 - norm_epsilon);
+Weights folded(const WeightLayout& layout, Weights weights) {
+  for (const NormedLayer& layer : layout.normed) {
+    const std::size_t row = layer.row_length;
+    for (std::size_t c = 0; c < layer.channels; ++c) {
+      const double variance = std::exchange(weights[layer.running_variance + c], 1 - layer.epsilon);
       const double mean = std::exchange(weights[layer.running_mean + c], 0.0F);
       const double gamma = std::exchange(weights[layer.gamma + c], 1.0F);
       const double bias = layer.bias ? std::exchange(weights[*layer.bias + c], 0.0F) : 0;
-      const double scale = gamma / std::sqrt(variance + norm_epsilon);
+      const double scale = gamma / std::sqrt(variance + layer.epsilon);
       float& shift = weights[layer.beta + c];
       shift = static_cast<float>(shift + scale * (bias - mean));
       for (float& w : std::span(weights).subspan(layer.filter + c * row, row))
@@ -24,15 +22,6 @@ Weights folded(const Architecture& architecture, Weights weights) {
     }
   }
   return weights;
-}
-
-std::vector<TensorSpec> weight_matrices(const Architecture& architecture) {
-  std::vector<TensorSpec> matrices;
-  for (const TensorSpec& tensor : architecture.tensors) {
-    if (tensor.role == TensorSpec::Role::filter || tensor.role == TensorSpec::Role::weight)
-      matrices.push_back(tensor);
-  }
-  return matrices;
 }
 
 }  // namespace genbound::deep

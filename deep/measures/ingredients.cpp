@@ -45,20 +45,18 @@ Measure Ingredients::scaled(std::string name, const Quantity& v) const {
   return {std::move(name), std::sqrt(v.value / m), v.reason};
 }
 
-Ingredients ingredients_of(Learner& learner, const MeasureInputs& inputs) {
-  const Architecture& architecture = learner.architecture();
-  Ingredients of{
-      .learner = learner,
-      .inputs = inputs,
-      .m = static_cast<double>(inputs.train_size),
-      .w = folded(architecture, learner.weights()),
-      .w0 = inputs.initial != nullptr ? folded(architecture, *inputs.initial) : Weights(),
-      .matrices = weight_matrices(architecture)};
+Ingredients ingredients_of(Classifier& network, const MeasureInputs& inputs) {
+  const WeightLayout& layout = network.layout();
+  Ingredients of{.network = network,
+                 .inputs = inputs,
+                 .m = static_cast<double>(inputs.train_size),
+                 .w = folded(layout, network.trained_weights()),
+                 .w0 = inputs.initial != nullptr ? folded(layout, *inputs.initial) : Weights(),
+                 .matrices = weight_matrices(layout)};
   of.w_is_finite = all_finite(of.w);
   if (of.w_is_finite) {
-    of.scores = inputs.scores != nullptr
-                    ? *inputs.scores
-                    : learner.evaluate(Split::train, first_examples(inputs.train_size));
+    of.scores = inputs.scores != nullptr ? *inputs.scores
+                                         : network.evaluate(first_examples(inputs.train_size));
   }
   of.squared_norm = of.from_weights([&] { return squared_norm_of(of); });
   of.squared_distance = of.from_weights([&] { return squared_distance_of(of); });

@@ -14,7 +14,7 @@ inline double square(double x) {
 /// What the baselines' formulas share. docs/measures.md defines the symbols.
 struct Ingredients {
   /// It holds the trained weights. A baseline may leave it with others.
-  Learner& learner;
+  Classifier& network;
   const MeasureInputs& inputs;
   /// The number of training images.
   double m;
@@ -47,6 +47,6 @@ struct Ingredients {
   Measure scaled(std::string name, const Quantity& v) const;
 };
 
-Ingredients ingredients_of(Learner& learner, const MeasureInputs& inputs);
+Ingredients ingredients_of(Classifier& network, const MeasureInputs& inputs);
 
 }  // namespace genbound::deep

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "deep/measures/own_classifier.hpp"
 #include "deep/measures/registry.hpp"
 
 namespace genbound::deep {
@@ -14,11 +15,10 @@ Measure finite_or_explained(Measure measure) {
 
 }  // namespace
 
-std::vector<Measure> baseline_measures(Learner& learner, const MeasureInputs& inputs,
+std::vector<Measure> baseline_measures(Classifier& network, const MeasureInputs& inputs,
                                        const std::vector<std::string>& names) {
   if (names.empty()) return {};
-  const Weights trained = learner.weights();
-  const Ingredients ingredients = ingredients_of(learner, inputs);
+  const Ingredients ingredients = ingredients_of(network, inputs);
   std::vector<Measure> measures;
   for (const auto& [compute, gives] : registered_baselines()) {
     if (std::find_first_of(gives.begin(), gives.end(), names.begin(), names.end()) == gives.end())
@@ -26,9 +26,16 @@ std::vector<Measure> baseline_measures(Learner& learner, const MeasureInputs& in
     for (const Measure& measure : compute(ingredients)) {
       measures.push_back(finite_or_explained(measure));
     }
-    learner.set_weights(trained);
+    network.set_weights(network.trained_weights());
   }
   return picked_from(measures, names);
+}
+
+std::vector<Measure> baseline_measures(Learner& learner, const MeasureInputs& inputs,
+                                       const std::vector<std::string>& names) {
+  if (names.empty()) return {};
+  OwnClassifier network(learner);
+  return baseline_measures(network, inputs, names);
 }
 
 }  // namespace genbound::deep

@@ -7,6 +7,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
+#include "measure/random_labels.hpp"
 #include "measure/table/training.hpp"
 
 namespace genbound {
@@ -99,13 +100,12 @@ void set_features(Split& split, const Dataset& data, std::span<const Index> trai
 
 /// Replaces this part of the labels, chosen at random, by noise.
 void randomise(MatrixXd& y, Task task, double part, Draws draws) {
+  const auto classes = static_cast<std::size_t>(task == Task::classify ? y.rows() : 0);
   for (Index row = 0; row < y.cols(); ++row) {
-    const bool chosen = draws.uniform() < part;
-    const double noise = task == Task::regress ? draws.normal() : draws.uniform();
-    if (!chosen) continue;
-    y.col(row).setConstant(task == Task::regress ? noise : 0);
-    if (task == Task::classify)
-      y(static_cast<Index>(noise * static_cast<double>(y.rows())), row) = 1;
+    const std::optional<double> label = random_label(classes, part, draws);
+    if (!label) continue;
+    y.col(row).setConstant(task == Task::regress ? *label : 0);
+    if (task == Task::classify) y(static_cast<Index>(*label), row) = 1;
   }
 }
 
@@ -225,7 +225,7 @@ void score_holdout(CandidateRef& candidate, Network& network, const VectorXd& pa
 void run_one(CandidateRef& candidate, std::size_t run, const Split& split, std::uint64_t seed,
              const std::function<void()>& on_epoch) {
   MatrixXd y = split.y;
-  if (run > 0) randomise(y, split.task, 1, {{seed, stable_hash("noise labels")}, run});
+  if (run > 0) randomise(y, split.task, 1, noise_draws(seed, run));
   Network network = network_for(candidate.recipe.model, split);
   Trained trained =
       train(network, candidate.recipe, split.x, y, {{seed, stable_hash("training")}, 0}, on_epoch);

@@ -274,7 +274,7 @@ TEST_CASE("Folding batch norm leaves the function as it was", "[deep]") {
   const Weights weights = synthetic_weights(learner.architecture());
   learner.set_weights(weights);
   const Scores before = learner.evaluate(Split::train, first_examples(10));
-  learner.set_weights(folded(learner.architecture(), weights));
+  learner.set_weights(folded(layout_of(learner.architecture()), weights));
   const Scores after = learner.evaluate(Split::train, first_examples(10));
   for (std::size_t i = 0; i < 10; ++i)
     CHECK(after.margins[i] == Approx(before.margins[i]).epsilon(1e-4));

@@ -5,7 +5,7 @@ namespace genbound::deep {
 
 std::vector<Measure> pac_bayes_measures(const Ingredients& of) {
   // Weights that are not finite have no flatness, for the reason that they have no norm.
-  const Flatness flatness = of.w_is_finite ? flatness_of(of.learner, of.w, of.scores, of.inputs)
+  const Flatness flatness = of.w_is_finite ? flatness_of(of.network, of.w, of.scores, of.inputs)
                                            : Flatness{of.squared_norm, of.squared_norm};
   const double omega = of.sum_over_weights([](std::size_t /*j*/) { return 1; });
   // In both, r2 is ‖r‖²: the squared distance from the prior's mean.
