@@ -36,7 +36,7 @@ void require_usable_losses(const LossChange& loss, std::size_t run) {
          brief(loss.initial));
   }
   if (!std::isfinite(loss.final))
-    fail("the training on {} diverged: its loss is {}", labels, loss.final);
+    fail("the training on {} diverged: its loss is not finite", labels);
   if (loss.final < 0) {
     fail("the loss on {} ends at {}, and REF needs one that cannot be negative", labels,
          brief(loss.final));

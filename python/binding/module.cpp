@@ -10,4 +10,6 @@ NB_MODULE(_core, module) {
   bind_commands(module);
   bind_results(module);
   bind_monitor(module);
+  bind_networks(module);
+  bind_learners(module);
 }

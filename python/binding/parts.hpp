@@ -9,5 +9,7 @@ void bind_errors(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_results(nb::module_& module);
 void bind_monitor(nb::module_& module);
+void bind_networks(nb::module_& module);
+void bind_learners(nb::module_& module);
 
 }  // namespace genbound::python

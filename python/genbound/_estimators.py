@@ -33,14 +33,32 @@ def _task_of(estimator: Any) -> str:
         kind = estimator.__sklearn_tags__().estimator_type
     else:
         kind = getattr(estimator, "_estimator_type", None)
-    if kind == "regressor":
+    # A mixin that is listed after BaseEstimator sets no tag.
+    bases = {base.__name__ for base in type(estimator).__mro__}
+    if kind == "regressor" or "RegressorMixin" in bases:
         return "regress"
-    if kind == "classifier" or (kind is None and hasattr(estimator, "predict_proba")):
+    gives_probabilities = kind is None and hasattr(estimator, "predict_proba")
+    if kind == "classifier" or "ClassifierMixin" in bases or gives_probabilities:
         return "classify"
     name = type(estimator).__name__
     if kind is None:
         raise InputError(f"{name} does not say whether it classifies or regresses; give task=")
     raise InputError(f"{name} is a {kind.replace('_', ' ')}, and REF is for learning from labels")
+
+
+def _full_name(estimator: Any) -> str:
+    text = " ".join(repr(estimator).split())
+    return type(estimator).__name__ if " at 0x" in text else text
+
+
+def _short_name(estimator: Any) -> str:
+    """For a table's row, and a figure's title."""
+    if len(name := _full_name(estimator)) <= 50:
+        return name
+    steps = getattr(estimator, "steps", None)
+    if type(estimator).__name__ == "Pipeline" and steps:
+        return f"Pipeline to {type(steps[-1][1]).__name__}"
+    return type(estimator).__name__
 
 
 def _is_missing(value: Any) -> bool:
@@ -68,12 +86,9 @@ def _target_of(y: Any, X: Any) -> NDArray[Any]:
 class Fits:
     """What python/binding/learners.cpp asks of an estimator."""
 
-    def __init__(self, estimator: Any, X: Any, y: Any, task: str, seed: int) -> None:
+    def __init__(self, estimator: Any, X: Any, y: Any, task: str, seed: int, call: str) -> None:
         self._estimator, self._X, self._y, self._seed = estimator, X, y, seed
-        self.name = " ".join(repr(estimator).split())
-        if " object at 0x" in self.name:
-            self.name = type(estimator).__name__
-        self.call = ""
+        self.name, self.call = _short_name(estimator), call
         self.gives_probabilities = task == "classify" and hasattr(estimator, "predict_proba")
         target = _target_of(y, X)
         self._levels = target[:0]
@@ -162,11 +177,14 @@ def ref_of_estimator(
     if not hasattr(estimator, "predict"):
         raise InputError(f"{type(estimator).__name__} has no `predict`, so it has no loss")
     if X is None or y is None:
-        raise InputError("ref of an estimator needs its rows and their labels: ref(estimator, X, y)")
+        raise InputError(
+            "ref of an estimator needs its rows and their labels: ref(estimator, X, y)"
+        )
     _foreign.one_of(task, "task", ("classify", "regress"))
     seed = _foreign.whole_number(seed, "seed", 0)
     keywords = dict(noise_repeats=noise_repeats, loss=loss, seed=seed, threads=threads, out=out)
-    fits = Fits(estimator, X, y, task or _task_of(estimator), seed)
-    fits.call = _foreign.call_text("ref", [fits.name, "X", "y"], {**keywords, "task": task})
+    objects = [_full_name(estimator), "X", "y"]
+    call = _foreign.call_text("ref", objects, {**keywords, "task": task})
+    fits = Fits(estimator, X, y, task or _task_of(estimator), seed, call)
     with Front(_foreign.flags_of(keywords), progress) as front:
         return Result(_core.ref_of_estimator(fits, _foreign.arguments(keywords), front), front)

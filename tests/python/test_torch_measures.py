@@ -51,7 +51,9 @@ def trained(model, y=Y, loss=functional.cross_entropy):
 
 
 def mlp(*middle, outputs=3):
-    return nn.Sequential(nn.Linear(8, 24), *middle, nn.Linear(24, 24), nn.ReLU(), nn.Linear(24, outputs))
+    return nn.Sequential(
+        nn.Linear(8, 24), *middle, nn.Linear(24, 24), nn.ReLU(), nn.Linear(24, outputs)
+    )
 
 
 def numbers(result):
@@ -97,7 +99,9 @@ def save_checkpoint(state, path):
 
 
 def save_as_cifar(x, labels, folder):
-    mean, deviation = np.array([[0.4914, 0.4822, 0.4465], [0.2023, 0.1994, 0.2010]])[..., None, None]
+    mean, deviation = np.array([[0.4914, 0.4822, 0.4465], [0.2023, 0.1994, 0.2010]])[
+        ..., None, None
+    ]
     pixels = np.rint((x.numpy() * deviation + mean) * 255).reshape(len(x), -1)
     records = np.column_stack([labels.numpy(), pixels]).astype(np.uint8)
     folder.mkdir()
@@ -107,7 +111,6 @@ def save_as_cifar(x, labels, folder):
     return folder
 
 
-@pytest.mark.filterwarnings("ignore::genbound.GenboundWarning")
 @pytest.mark.parametrize("case", [0, 2], ids=["resnet8", "mlp"])
 def test_on_genbounds_own_networks_it_equals_deep_measure(case, tmp_path):
     fixture = json.loads((Path(__file__).parents[1] / "fixtures/pytorch.json").read_text())
@@ -119,13 +122,14 @@ def test_on_genbounds_own_networks_it_equals_deep_measure(case, tmp_path):
     x, labels = golden.images(100, fixture["measured_size"])
 
     ours = gb.torch.measures(model, (x, labels), init, test=(x[:20], labels[:20]), threads=1)
-    theirs = gb.deep.measure(
-        save_checkpoint(model.state_dict(), tmp_path / "last.safetensors"),
-        init=save_checkpoint(init, tmp_path / "first.safetensors"),
-        data=save_as_cifar(x, labels, tmp_path / "data"),
-        device="cpu",
-        threads=1,
-    )
+    with pytest.warns(gb.GenboundWarning, match="has 65 training"):
+        theirs = gb.deep.measure(
+            save_checkpoint(model.state_dict(), tmp_path / "last.safetensors"),
+            init=save_checkpoint(init, tmp_path / "first.safetensors"),
+            data=save_as_cifar(x, labels, tmp_path / "data"),
+            device="cpu",
+            threads=1,
+        )
     assert len(numbers(ours)) == 17 and list(ours["measures"]) == list(theirs["measures"])
     assert numbers(ours) == pytest.approx(numbers(theirs), rel=1e-4)
     assert numbers(ours) == pytest.approx(known["measures"], rel=1e-3)
@@ -139,9 +143,10 @@ def test_a_tanh_mlp_has_the_values_of_plain_pytorch_but_no_path_norm():
     first = copy.deepcopy(model)
     trained(model)
     result = gb.torch.measures(model, (X, Y), first, epoch_losses=[2, 1.2, 0.9], batch=8)
+    # The sharpness is defined in fp32, which rounds a loss as small as this one.
+    expected = {"asam_sharpness": golden.adaptive_sharpness(model, X, Y)}
     with torch.no_grad():
-        expected = golden.baselines(model.double(), first.double(), X.double(), Y)
-    expected["asam_sharpness"] = golden.adaptive_sharpness(model, X.double(), Y)
+        expected |= golden.baselines(model.double(), first.double(), X.double(), Y)
     expected |= {"steps_1": 2 / 8, "steps_1_5": 1 / 8}
     assert nulls(result) == PATHS and "tanh" in result["measures"]["path_norm_reason"]
     for name in expected.keys() - PATHS:
@@ -157,12 +162,16 @@ def test_a_small_cnn_that_ends_in_log_softmax_has_the_values_of_plain_pytorch():
     first = copy.deepcopy(body)
     trained(body)
     model = Calling(lambda m, x: m.body(x.float()).log_softmax(1), body=body)
-    result = gb.torch.measures(model, (X, Y), {f"body.{k}": v for k, v in first.state_dict().items()})
+    result = gb.torch.measures(
+        model, (X, Y), {f"body.{k}": v for k, v in first.state_dict().items()}
+    )
     with torch.no_grad():
         plain = [Calling(lambda m, x: m.body(x), body=b).double() for b in (body, first)]
         expected = golden.baselines(*plain, X.double(), Y)
     assert not nulls(result)
-    assert {name: result["measures"][name] for name in expected} == pytest.approx(expected, rel=1e-4)
+    assert {name: result["measures"][name] for name in expected} == pytest.approx(
+        expected, rel=1e-4
+    )
 
 
 def test_one_logit_is_that_of_class_one_against_zero():
@@ -226,14 +235,19 @@ KINDS = {
     ),
     "unused head": (lambda: three_layers(residual, aux=nn.Linear(4, 4)), SPECTRAL, "'aux.weight'"),
     "scaled input": (lambda: three_layers(lambda m, x: residual(m, (x - 1) / 2)), PATHS, None),
-    "scaled output": (lambda: three_layers(lambda m, x: 2 * residual(m, x)), PATHS | SPECTRAL, None),
+    "scaled output": (
+        lambda: three_layers(lambda m, x: 2 * residual(m, x)),
+        PATHS | SPECTRAL,
+        None,
+    ),
     "weight norm": (
         lambda: mlp(nn.ReLU(), nn.utils.weight_norm(nn.Linear(24, 24))),
         PATHS | SPECTRAL | NORMS | {"power_law_alpha"},
         None,
     ),
-    "script": (lambda: torch.jit.script(mlp(nn.ReLU())), PATHS | SPECTRAL, None),
 }
+if hasattr(torch.jit, "script"):
+    KINDS["script"] = (lambda: torch.jit.script(mlp(nn.ReLU())), PATHS | SPECTRAL, None)
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
@@ -284,7 +298,8 @@ def test_the_form_of_the_data_and_of_the_output_changes_nothing(monkeypatch):
     expected = pytest.approx(numbers(gb.torch.measures(model, (X, Y), init)), rel=1e-4)
     twice = data.TensorDataset(torch.cat([-X, X]), Y.repeat(2))
     for dataset in (
-        (X.double().numpy(), Y.tolist()),
+        (X.double().numpy(), Y.numpy()),
+        (X.tolist(), Y.tolist()),
         (X, functional.one_hot(Y).float()),
         data.DataLoader(data.TensorDataset(X, Y), 10, shuffle=True, drop_last=True),
         data.DataLoader(twice, 9, sampler=data.SubsetRandomSampler(range(64, 128))),
@@ -315,7 +330,10 @@ def test_the_form_of_the_data_and_of_the_output_changes_nothing(monkeypatch):
 def everything_of(model):
     return (
         {name: tensor.tolist() for name, tensor in model.state_dict().items()},
-        [(p.requires_grad, None if p.grad is None else p.grad.tolist()) for p in model.parameters()],
+        [
+            (p.requires_grad, None if p.grad is None else p.grad.tolist())
+            for p in model.parameters()
+        ],
         [module.training for module in model.modules()],
         torch.get_rng_state().tolist(),
         np.random.get_state()[1].tolist(),

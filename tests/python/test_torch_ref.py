@@ -59,7 +59,9 @@ def test_it_is_ref_of_the_logs_of_the_same_trainings(tmp_path):
 
     def unseeded():
         model = make_model()
-        model[0].weight.data += torch.tensor(np.random.default_rng().normal(0, 0.01, (12, 6))).float()
+        model[0].weight.data += torch.tensor(
+            np.random.default_rng().normal(0, 0.01, (12, 6))
+        ).float()
         return model
 
     state = torch.get_rng_state()
@@ -132,6 +134,7 @@ FORMS = {
     "list": (list(zip(X, Y, strict=True)), lambda d: whole(d[:])),
     "stream": (data.DataLoader(Stream(), 120), lambda d: next(iter(d)).values()),
     "loader": (data.DataLoader(Pictures(), 50, shuffle=True, generator=OWN), joined),
+    "workers": (data.DataLoader(Pictures(), 50, num_workers=1, persistent_workers=True), joined),
     "sampler": (
         data.DataLoader(TWICE, 50, sampler=data.SubsetRandomSampler(range(120, 240))),
         joined,
@@ -172,7 +175,7 @@ def test_a_loop_that_ignores_its_arguments_is_found_out():
     steps = iter([25, 26])
     with pytest.warns(gb.GenboundWarning, match="may have used the real ones"):
         gb.torch.ref(make_model, lambda m, _: descend(m, X, Y, steps=next(steps)), (X, Y), 1)
-    with pytest.raises(gb.InputError, match="left the model's weights as they were"):
+    with pytest.warns(gb.GenboundWarning, match="left the model's weights as they were"):
         gb.torch.ref(make_model, lambda _, pair: on_pair(make_model(), pair), (X, Y))
 
 
@@ -244,7 +247,7 @@ def diverging(model, pair):
 @pytest.mark.parametrize(
     ("make", "train", "y", "options", "message"),
     [
-        (make_model, diverging, Y, {}, "real labels diverged: its loss is nan"),
+        (make_model, diverging, Y, {}, "real labels diverged: its loss is not finite"),
         (lambda: None, on_pair, Y, {}, "must return a torch.nn.Module"),
         (make_model, None, Y, {}, "train= must be a function"),
         (lambda: make_model().append(nn.Flatten(0)), on_pair, Y, {}, "a row of logits"),

@@ -1,4 +1,3 @@
-#include <mutex>
 #include <numeric>
 
 #include "base/threads.hpp"
@@ -9,16 +8,10 @@ namespace genbound::deep {
 namespace {
 
 /// Σᵢ ln‖Wᵢ‖₂²
-Quantity log_spectral_product(const std::vector<TensorSpec>& matrices, const Weights& w,
-                              const ProgressSink& progress) {
+Quantity log_spectral_product(const std::vector<TensorSpec>& matrices, const Weights& w) {
   std::vector<double> logs(matrices.size());
-  std::mutex showing;
-  double done = 0;
-  parallel_for(matrices.size(), [&](std::size_t i) {
-    logs[i] = std::log(squared_spectral_norm(matrices[i], w));
-    const std::lock_guard lock(showing);
-    if (progress) progress("Finding the spectral norms", ++done / static_cast<double>(logs.size()));
-  });
+  parallel_for(matrices.size(),
+               [&](std::size_t i) { logs[i] = std::log(squared_spectral_norm(matrices[i], w)); });
   for (std::size_t i = 0; i < logs.size(); ++i) {
     if (std::isinf(logs[i])) return Quantity::unknown(matrices[i].name + " is zero after folding");
   }
@@ -29,8 +22,7 @@ Quantity log_spectral_product(const std::vector<TensorSpec>& matrices, const Wei
 
 /// Both stay logarithms, since the product grows or shrinks exponentially with the depth.
 std::vector<Measure> spectral_measures(const Ingredients& of) {
-  const Quantity product =
-      of.from_weights([&] { return log_spectral_product(of.matrices, of.w, of.inputs.progress); });
+  const Quantity product = of.from_weights([&] { return log_spectral_product(of.matrices, of.w); });
   const auto over_squared_margin = [](double v, double gamma) { return v - 2 * std::log(gamma); };
   const auto log_scaled = [&](const char* name, const Quantity& v) {
     return Measure{name, (v.value - std::log(of.m)) / 2, v.reason};

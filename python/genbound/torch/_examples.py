@@ -22,7 +22,10 @@ def is_array(value: object) -> bool:
 
 
 def is_pair(given: object) -> bool:
-    return isinstance(given, tuple | list) and len(given) == 2 and is_array(given[0])
+    """Inputs and labels, and not a list of two examples."""
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        return False
+    return is_array(given[0]) or (isinstance(given[0], list) and len(given[0]) > 2)
 
 
 def tensors_in(value: object) -> Iterator[torch.Tensor]:

@@ -39,7 +39,9 @@ def _working_copy(model: nn.Module) -> nn.Module:
     """In evaluation mode and at least fp32, with a gradient for every parameter."""
     parameters = list(model.parameters())
     if not any(p.is_floating_point() for p in parameters):
-        raise InputError("the model has no parameters of real numbers, so there is nothing to measure")
+        raise InputError(
+            "the model has no parameters of real numbers, so there is nothing to measure"
+        )
     if any(isinstance(p, nn.UninitializedParameter) or p.is_meta for p in parameters):
         raise InputError("some of the model's parameters are lazy or on 'meta', and have no values")
     if any(p.is_complex() for p in parameters):
@@ -105,14 +107,18 @@ class Network:
         if not torch.equal(state, torch.get_rng_state()) and (again != logits).any():
             rounding = 0
         if ((again - logits).abs() > rounding).any():
-            reason = "the model's logits are random even in evaluation mode, as with dropout left on"
+            reason = (
+                "the model's logits are random even in evaluation mode, as with dropout left on"
+            )
             self.structure.rule_out(OF_LOGITS, reason)
             self.structure.notes.append(f"{reason}, so its losses and accuracies are one draw")
         if not again.requires_grad:
             self.structure.rule_out(("asam_sharpness",), "the model's logits have no gradient")
         one = self._train.inputs(0, 1)
         if not (torch.is_tensor(one) and one.is_floating_point()):
-            self.structure.rule_out(PATHS, "it needs an input of ones, as one tensor of real numbers")
+            self.structure.rule_out(
+                PATHS, "it needs an input of ones, as one tensor of real numbers"
+            )
 
     def _run(self, examples: Examples, first: int, count: int) -> torch.Tensor:
         inputs = _models.prepared(examples.inputs(first, count), self.like)

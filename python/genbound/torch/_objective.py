@@ -62,10 +62,12 @@ class Objective:
             or (self._outputs == 0 and not labels.is_floating_point())
         )
         classifies = task == "classify" if task else looks_like_classes
-        if not classifies and (rows.shape[1] > 1 or self._examples.stored_labels.dtype.kind in "OUS"):
+        if not classifies and (
+            rows.shape[1] > 1 or self._examples.stored_labels.dtype.kind in "OUS"
+        ):
             raise InputError("task='regress' needs one number as each example's label")
         self.classes = len(levels) if classifies else 0
-        self.values = np.array(codes if classifies else numbers, dtype=np.float64)
+        self.values = np.array(codes if classifies else numbers.numpy(), dtype=np.float64)
         # An example of each class, whose label stands for it.
         self._firsts = firsts
 
@@ -73,7 +75,9 @@ class Objective:
         advice = "give loss=, a function of its outputs and the labels"
         if not self.classes:
             if self._outputs > 1 or self._loss != "mse":
-                raise InputError(f"to regress, a model has one output and the loss 'mse'; or {advice}")
+                raise InputError(
+                    f"to regress, a model has one output and the loss 'mse'; or {advice}"
+                )
             return
         if self._loss == "mse" and self._outputs == 1:
             return

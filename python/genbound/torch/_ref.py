@@ -17,7 +17,7 @@ from .._errors import InputError
 from .._result import Result
 from . import _chance, _models
 from ._examples import Examples, generators_of
-from ._objective import Loss, Objective
+from ._objective import Objective
 from ._relabelled import relabelled
 
 
@@ -66,7 +66,9 @@ class Start:
         _chance.reseed(self._seed)
         model = self._make()
         if not isinstance(model, nn.Module):
-            raise InputError(f"make_model= must return a torch.nn.Module, not {type(model).__name__}")
+            raise InputError(
+                f"make_model= must return a torch.nn.Module, not {type(model).__name__}"
+            )
         if not any(p.is_floating_point() for p in model.parameters()):
             raise InputError("the model has no parameters to train")
         return model
@@ -109,14 +111,22 @@ class Trainings:
         labels = self.objective.batched(values)
         model = self.start.model()
         initial, by_batch = self._initial_losses(model, labels)
+        before = [p.detach().clone() for p in model.parameters()]
         model = self._trained(model, relabelled(self.examples, self.objective.stored(values)))
+        has_moved = not _same_tensors(before, list(model.parameters()))
         with _models.evaluating(model):
             (final, accuracy), (on_real, _) = self.objective.scores(
                 model, [labels, self.examples.labels], self.batch
             )
         if run == 0:
             self.real_model, self.real_initial_loss = model, initial
-        elif not np.array_equal(values, self.labels):
+            if not has_moved:
+                warn(
+                    "train= left the model's weights as they were; it must train the model that "
+                    "it is given, with an optimizer made for that model, or return the one that "
+                    "it trained"
+                )
+        elif has_moved and not np.array_equal(values, self.labels):
             self._suspect_real_labels(model, final, on_real)
         return Fit(by_batch if self.starts_by_batch else initial, final, by_batch, accuracy)
 
@@ -129,23 +139,18 @@ class Trainings:
         return losses[0], losses[-1]
 
     def _trained(self, model: nn.Module, dataset: Any) -> nn.Module:
-        before = [p.detach().clone() for p in model.parameters()]
         _chance.reseed(self.seed)
         # A loop may switch gradients off for good.
         with _chance.kept(generators_of(dataset)), torch.enable_grad():
             returned = self.train(model, dataset)
-        model = returned if isinstance(returned, nn.Module) else model
-        if _same_tensors(before, list(model.parameters())):
-            raise InputError(
-                "train= left the model's weights as they were; it must train the model that it is "
-                "given, with an optimizer made for that model, or return the one that it trained"
-            )
-        return model
+        return returned if isinstance(returned, nn.Module) else model
 
     def _suspect_real_labels(self, model: nn.Module, on_noise: float, on_real: float) -> None:
         advice = "it must read the data set that it is given, and no other"
         if _same_tensors(list(model.parameters()), list(self.real_model.parameters())):
-            raise InputError(f"train= gives the same weights on random labels as on real ones; {advice}")
+            raise InputError(
+                f"train= gives the same weights on random labels as on real ones; {advice}"
+            )
         if on_real < min(on_noise, self.real_initial_loss) / 2:
             warn(
                 f"a training on random labels ends with a loss of {on_noise:.3g} on those and "
@@ -193,8 +198,7 @@ def ref(
     with _chance.seeded(seed), _chance.kept(generators_of(dataset)):
         examples = Examples(dataset, "dataset", seed)
         start = Start(make_model, examples, seed)
-        chosen: Loss | None = loss
-        objective = Objective(examples, start.output, start.count, chosen, task)
+        objective = Objective(examples, start.output, start.count, loss, task)
         shown = dict(keywords, loss=objective.loss_name, task=task, initial_loss=initial_loss)
         call = _foreign.call_text("torch.ref", ["make_model", "train", "dataset"], shown)
         by_batch = initial_loss == "batch"

@@ -15,6 +15,17 @@ from ._examples import Examples, as_numpy, is_array, is_pair, label_key, tensors
 HARMLESS = ("classes", "class_names", "class_to_idx", "transform", "root", "indices")
 
 
+def _shape_of(value: Any) -> tuple[int, ...]:
+    """Of an array, or of a list of numbers or arrays. Empty for anything else."""
+    if isinstance(value, list) and value:
+        shapes = {
+            () if isinstance(v, int | float | str) else getattr(v, "shape", None) for v in value
+        }
+        shape = shapes.pop()
+        return () if shapes or shape is None else (len(value), *shape)
+    return tuple(value.shape) if is_array(value) else ()
+
+
 def _like(original: Any, labels: Any) -> Any:
     """The labels, in the type and the shape of those that they replace."""
     labels = np.array(labels).reshape(np.shape(original))
@@ -78,14 +89,13 @@ class Relabelled(data.Dataset[Any]):
     def _shown(self, name: str, value: Any) -> Any:
         if name in HARMLESS or isinstance(value, str | int | float | None):
             return value
-        if is_array(value) or isinstance(value, list):
-            shape = np.shape(value if is_array(value) else np.array(value, dtype=object))
-            if shape[:1] == (self._length,):
-                size = int(np.prod(shape[1:]))
-                if size == self._true_labels[0].size and self._are_labels(value):
-                    return self._in_place_of(value)
-                if size == self._input_size and (size > 1 or name.lower() in ("x", "tensors")):
-                    return value
+        shape = _shape_of(value)
+        if shape[:1] == (self._length,):
+            size = int(np.prod(shape[1:]))
+            if size == self._true_labels[0].size and self._are_labels(value):
+                return self._in_place_of(value)
+            if size == self._input_size and (size > 1 or name.lower() == "x"):
+                return value
         raise AttributeError(
             f"dataset.{name} is hidden from train=, since it could give away the real labels in a "
             "run on random ones. Read the examples by index or with a DataLoader, or give dataset= "

@@ -19,6 +19,7 @@ OF_LOGITS = (
     *FLATNESS,
 )
 
+SCRIPTED = getattr(torch.jit, "ScriptModule", ())
 # Each takes its matrix second, with a row for each output.
 LAYERS = {"linear", "conv1d", "conv2d", "conv3d"}
 PRODUCTS = {"matmul", "mm", "addmm"}
@@ -67,7 +68,7 @@ class Structure:
         self._trace = trace
         self._names = {id(t): name for name, t in model.named_parameters()}
         self._buffers = {id(t): name for name, t in model.named_buffers()}
-        self._is_opaque = any(isinstance(m, torch.jit.ScriptModule) for m in model.modules())
+        self._is_opaque = any(isinstance(m, SCRIPTED) for m in model.modules())
         norms = [step for step in trace.steps if step.name == "batch_norm"]
         self._folded = {step: pair for step in norms if (pair := self._pair_at(step))}
         self._unfolded = [step for step in norms if step not in self._folded]
@@ -154,12 +155,16 @@ class Structure:
                 reason = f"it is defined for linear layers and ReLU, and the model has {what}"
                 self.rule_out(PATHS, reason)
             if not self._keeps_product(step):
-                reason = f"it is defined for linear layers and activations, and the model has {what}"
+                reason = (
+                    f"it is defined for linear layers and activations, and the model has {what}"
+                )
                 self.rule_out(SPECTRAL, reason)
         unused = [self._names[id(t)] for t in self.matrices if self._trace.reads[id(t)] == 0]
         if unused and not self._is_opaque:
             self.rule_out(SPECTRAL, f"'{unused[0]}' is no layer that the input passes through")
-            self.notes.append(f"the norms count {_listed(unused)}, which the input was not seen to meet")
+            self.notes.append(
+                f"the norms count {_listed(unused)}, which the input was not seen to meet"
+            )
         for t in self.matrices:
             if self._trace.reads[id(t)] > 1:
                 self.rule_out(SPECTRAL, f"'{self._names[id(t)]}' is used more than once")
@@ -222,7 +227,9 @@ class Structure:
                 f"batch norm {which} cannot be folded into a layer, so its scale is in no norm"
             )
         if any(step.argument(5, "training") for step in self._unfolded):
-            self.notes.append("a batch norm has no running statistics, so batch= changes the logits")
+            self.notes.append(
+                "a batch norm has no running statistics, so batch= changes the logits"
+            )
 
 
 def _listed(names: list[str]) -> str:
