@@ -21,7 +21,9 @@ class Timed:
         self.seconds = 0.0
         self.calls = 0
 
-    def __call__(self, rng: np.random.Generator, trials: int, n: int) -> dict[str, NDArray[np.float64]]:
+    def __call__(
+        self, rng: np.random.Generator, trials: int, n: int
+    ) -> dict[str, NDArray[np.float64]]:
         start = time.perf_counter()
         values = rng.standard_normal((trials, n))
         returned = {"top": values.max(axis=1), "first": values[:, 0]}

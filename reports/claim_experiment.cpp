@@ -97,7 +97,9 @@ std::string claim_experiment(const Json& claim, const Json& result) {
   const std::string markup =
       tag("h3", "The experiment") +
       (claim.contains("model")
-           ? tag("p", "One trial runs this model.") + tag("pre", text(claim, "model"))
+           ? tag("p", text(claim, "simulator") == "function" ? "The trials come from this function."
+                                                             : "One trial runs this model.") +
+                 tag("pre", text(claim, "model"))
            : tag("p", fmt::format("The simulator {}{}{}.", tag("code", text(claim, "simulator")),
                                   summary.empty() ? "" : ": ", summary)));
   std::string names = names_table(claim, experiment, result.contains("data"));

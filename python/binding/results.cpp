@@ -36,14 +36,17 @@ nb::tuple tables_of_result(nb::handle document, nb::handle front) {
   });
 }
 
-/// The document names the figure and gives its caption. The text says why it is missing, if it is.
+/// The document has the figure's name, caption and width. The text says why it is missing, if it
+/// is.
 nb::tuple draw_first_figure(nb::handle document, nb::handle into, nb::handle front) {
   return with_result(document, front, [folder = from_python(into)](const Json& result, Call&) {
     const ReportContent content = content_of(result, {});
     if (content.figures.empty()) return commands::Output{{Json::object()}};
     const Figure& figure = content.figures[0];
     return commands::Output{
-        {Json{{"name", figure.name}, {"caption", figure.caption}}, draw_figures({figure}, folder)}};
+        {Json{
+             {"name", figure.name}, {"caption", figure.caption}, {"width", sheet_of(figure).width}},
+         draw_figures({figure}, folder)}};
   });
 }
 

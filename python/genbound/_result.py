@@ -102,5 +102,5 @@ class Result(dict[str, Any]):
         caption = html.escape(figure["caption"])
         return (
             f'<img src="data:image/svg+xml;base64,{svg}" alt="{caption}" '
-            f'style="max-width: 100%; background: white"><p>{caption}</p>'
+            f'width="{figure["width"]}" style="max-width: 100%; background: white"><p>{caption}</p>'
         )

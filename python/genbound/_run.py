@@ -45,7 +45,9 @@ def run(path: Path, keywords: Mapping[str, Any]) -> Result:
             names = lent.file_names(option, value, _lone_column(keywords))
             value = names if option.repeats else names[0]
         given += _options.arguments_of(option, value)
-    return _run(path, given, lent, progress)
+    # In the program's order, so that both give a run the same name.
+    order = [option.name for option in _options.options_of(path).values()]
+    return _run(path, sorted(given, key=lambda each: order.index(each[0])), lent, progress)
 
 
 def run_in_folder(path: Path, keywords: Mapping[str, Any]) -> Result:

@@ -8,10 +8,9 @@ import sys
 import tarfile
 from pathlib import Path
 
+import genbound as gb
 import numpy as np
 import pytest
-
-import genbound as gb
 from genbound import _core
 
 ROOT = Path(__file__).parents[2]
@@ -143,14 +142,14 @@ def test_the_stubs_list_every_keyword():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: gb.verify(max_trials=3), "^max_trials= is 3"),
+        (lambda: gb.verify(max_trials=3), "^max_trials= is '3'"),
         (lambda: gb.verify(max_trial=3), "did you mean max_trials="),
         (lambda: gb.verify(samples={"x": [1, 2]}), "^samples= needs statement=$"),
         (lambda: gb.verify(rare="no"), "^rare= is 'no', but must be True or False"),
         (lambda: gb.verify(seed=object()), "^seed= takes numbers or text"),
         (lambda: gb.verify([]), "empty"),
         (lambda: gb.verify("online.teorem-1"), "did you mean"),
-        (lambda: gb.simulate("sgd", n=0), "^n= is 0"),
+        (lambda: gb.simulate("sgd", n=0), "^n= is '0'"),
         (lambda: gb.correlate("absent.csv", target="y"), "absent.csv"),
         (lambda: gb.correlate(RUNS, target="gap", measures=[]), "^measures= is empty"),
         (lambda: gb.verify(gb.Claim("E[x] <", model="x = normal()")), "^Claim, statement="),

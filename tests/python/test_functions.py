@@ -8,10 +8,9 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import genbound as gb
 import numpy as np
 import pytest
-
-import genbound as gb
 
 
 def largest(rng, trials, n):

@@ -3,11 +3,10 @@
 import pickle
 from pathlib import Path
 
+import genbound as gb
 import numpy as np
 import pandas as pd
 import pytest
-
-import genbound as gb
 
 ROOT = Path(__file__).parents[2]
 RUNS = ROOT / "tests/fixtures/runs.csv"
