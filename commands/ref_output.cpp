@@ -23,7 +23,8 @@ std::string with_interval(double value, Interval interval) {
   return fmt::format("{} ({} to {})", brief(value), brief(interval.lo), brief(interval.hi));
 }
 
-std::string describe_ref(const RefComplexity& ref, std::optional<bool> memorised) {
+std::string describe_ref(const RefComplexity& ref, std::optional<bool> memorised,
+                         std::string_view if_loss_rose) {
   const bool whole = !std::isnan(ref.ref);
   const double value = whole ? ref.ref : ref.no_init;
   if (!std::isfinite(value))
@@ -38,7 +39,8 @@ std::string describe_ref(const RefComplexity& ref, std::optional<bool> memorised
                   "ref_no_init is {}: the final loss on the real labels over that on random ones.",
                   with_interval(value, ref.no_init_interval));
   if (ref.no_noise > 1)
-    return text + " The loss rose in training, so this says nothing; try a lower learning rate.";
+    return fmt::format("{} The loss rose in training, so this says nothing; {}.", text,
+                       if_loss_rose);
   if (memorised.value_or(ref.noise_is_memorised())) {
     return text +
            " The random labels were memorised, so this is a ratio of vanishing numbers and says "

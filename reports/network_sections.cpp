@@ -25,7 +25,7 @@ std::string explained_table(const Json& object, const Glossary& fields) {
 }
 
 std::string scores_table(const Json& result) {
-  std::vector<std::vector<std::string>> rows{{"images", "number", "loss", "accuracy"}};
+  std::vector<std::vector<std::string>> rows{{"examples", "number", "loss", "accuracy"}};
   for (const std::string part : {"train", "test"}) {
     rows.push_back({part, text(result.at("data"), part + "_size"), estimate(result, part + "_loss"),
                     estimate(result, part + "_accuracy")});
@@ -39,7 +39,7 @@ std::string measures_section(const Json& result) {
       {"l2_dist", "Their distance from the initial weights"},
       {"f_norm", "The squared norm"},
       {"f_dist", "The squared distance"},
-      {"inv_margin", "One over the squared margin that nine tenths of the training images reach"},
+      {"inv_margin", "One over the squared margin that nine tenths of the training examples reach"},
       {"spectral", "The logarithm of the product of the layers' squared spectral norms"},
       {"spectral_margin", "The same, with the product over the squared margin"},
       {"path_norm", "The sum, over all paths, of the product of their squared weights"},
@@ -58,7 +58,8 @@ std::string measures_section(const Json& result) {
   if (result.value("measures", Json()).empty()) return "";
   return tag("h2", "Baseline measures") + explained_table(result["measures"], measures) +
          tag("p",
-             "With m training images, each quantity v is given as √(v/m), and the spectral ones as "
+             "With m training examples, each quantity v is given as √(v/m), and the spectral ones "
+             "as "
              "(v − ln m)/2, after batch norm is folded into the weights. The steps, the sharpness "
              "and the exponent are as they are. The "
              "values rank networks trained on one data set; none estimates the test error.",
@@ -92,7 +93,7 @@ std::string about_network_run(const Json& result) {
   for (const std::string note : data.value("notes", Json::array()))
     notes.push_back(html::escape(note));
   return tag("h2", "Settings") + tag("p", join(settings, ", ") + ".") +
-         tag("p", fmt::format("The images are {}, in {} classes. Computed in {} on {} ({}).",
+         tag("p", fmt::format("The examples are {}, in {} classes. Computed in {} on {} ({}).",
                               text(data, "name"), text(data, "classes"), text(device, "precision"),
                               text(device, "name"), text(device, "software"))) +
          (notes.empty() ? ""

@@ -48,11 +48,12 @@ class ForeignRefRun {
 
   const NoiseRuns& noise() const { return noise_; }
 
-  ForeignRefResult finish(LearnerRef result, const std::string& loss_name) {
+  ForeignRefResult finish(LearnerRef result, const std::string& loss_name,
+                          const char* if_loss_rose) {
     const std::size_t rows = trainee_.labels.values.size();
     Json body = learner_json(result, trainee_.name);
     body["candidates"] = Json::array({body});
-    body.update({{"finding", describe_ref(result.ref, result.noise_memorised)},
+    body.update({{"finding", describe_ref(result.ref, result.noise_memorised, if_loss_rose)},
                  {"task", trainee_.labels.classes > 0 ? "classify" : "regress"},
                  {"loss", loss_name},
                  {"rows", rows},
@@ -99,7 +100,8 @@ Options ForeignRefRequest::options() {
 ForeignRefResult execute(const ForeignRefRequest& request, const Trainee& trainee,
                          const Fitter& fit, const std::string& loss_name, const Context& context) {
   ForeignRefRun run(request, trainee, context);
-  return run.finish(ref_from_learner(trainee.labels, fit, run.noise()), loss_name);
+  return run.finish(ref_from_learner(trainee.labels, fit, run.noise()), loss_name,
+                    "try a lower learning rate, or name the loss that you train by");
 }
 
 ForeignRefResult execute(const ForeignRefRequest& request, const Trainee& trainee,
@@ -114,7 +116,8 @@ ForeignRefResult execute(const ForeignRefRequest& request, const Trainee& traine
         "estimators that you compare");
   }
   return run.finish(std::move(result.learner),
-                    estimator_losses.at(static_cast<std::size_t>(result.loss)));
+                    estimator_losses.at(static_cast<std::size_t>(result.loss)),
+                    "the estimator does worse than knowing nothing, by this loss");
 }
 
 }  // namespace genbound::commands

@@ -344,7 +344,7 @@ TEST_CASE("ResNet-56's path norm is exact far beyond the range of fp32", "[deep]
   // On one pixel only a filter's centre counts, so with weights of 1 P counts the paths.
   const Architecture architecture = make_architecture("resnet56", 1, {1, 1, 3}, 10);
   Weights weights(architecture.value_count);
-  for (const TensorSpec& matrix : weight_matrices(architecture))
+  for (const TensorSpec& matrix : weight_matrices(layout_of(architecture)))
     std::fill_n(&weights[matrix.offset], matrix.size(), 1.0F);
   const double stage1 = std::pow(16 * 16 + 1, 9);
   const double stage2 = (16 * 32 + 16) * std::pow(32 * 32 + 1, 8);

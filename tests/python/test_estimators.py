@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import genbound as gb
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,8 +22,6 @@ from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
-
-import genbound as gb
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(200, 4))

@@ -11,14 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
+import genbound as gb
 import numpy as np
 import pytest
 import torch
 from torch import nn
 from torch.nn import functional
 from torch.utils import data
-
-import genbound as gb
 
 sys.path += [str(Path(__file__).parents[2] / folder) for folder in ("bench", "tests/deep")]
 import golden  # noqa: E402

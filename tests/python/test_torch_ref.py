@@ -8,14 +8,13 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import genbound as gb
 import numpy as np
 import pytest
 import torch
 from torch import nn
 from torch.nn import functional
 from torch.utils import data
-
-import genbound as gb
 
 pytestmark = pytest.mark.filterwarnings("error::genbound.GenboundWarning")
 

@@ -90,8 +90,8 @@ def measures(
         train_size = _foreign.whole_number(train_size, "train_size", 1)
     if batch is None and isinstance(dataset, torch.utils.data.DataLoader):
         batch = getattr(dataset.batch_sampler, "batch_size", None)
-    keywords = dict(measures=measures, loss=loss, batch=batch, epoch_losses=epoch_losses)
-    keywords |= dict(seed=seed, threads=threads, out=out)
+    keywords: dict[str, Any] = dict(measures=measures, loss=loss, batch=batch)
+    keywords |= dict(epoch_losses=epoch_losses, seed=seed, threads=threads, out=out)
     given = _foreign.arguments(keywords)
     objects = [_models.name_of(model), "dataset", *["init"] * (init is not None)]
     call = _foreign.call_text("torch.measures", objects, {**keywords, "train_size": train_size})

@@ -89,7 +89,7 @@ class Objective:
             )
         if self._loss == "cross-entropy" and (squashing := _models.last_squashing(logits)):
             raise InputError(
-                f"the model ends in {squashing}, so it returns probabilities and not logits; {advice}"
+                f"the model ends in {squashing}, so it returns probabilities; {advice}"
             )
 
     def stored(self, values: NDArray[np.float64]) -> Any:
