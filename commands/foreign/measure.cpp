@@ -33,7 +33,7 @@ deep::Scores finite_scores(const deep::ForeignClassifier& classifier, deep::Spli
   return scores;
 }
 
-std::uint64_t fingerprint_of(const std::vector<float>& values) {
+std::uint64_t hash_of_floats(const std::vector<float>& values) {
   return stable_hash({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
 }
 
@@ -122,7 +122,7 @@ MeasureResult execute(const ForeignMeasureRequest& request, const deep::ForeignN
   const deep::Scores test =
       finite_scores(classifier, deep::Split::test, network.test_labels.size());
   for (const auto* values : {&network.weights, &network.initial, &train.losses, &test.losses})
-    run.add_input(fingerprint_of(*values));
+    run.add_input(hash_of_floats(*values));
   run.start();
 
   MeasureResult result{.architecture = facts.name,

@@ -14,6 +14,8 @@ LABEL_KEYS = ("labels", "label", "targets", "target", "y")
 # Larger data sets are read again for each pass.
 MOST_BYTES_KEPT = 2**30
 READ_AT_ONCE = 128
+# A random flip leaves every other reading as it was.
+REREADS = 16
 
 
 def is_array(value: object) -> bool:
@@ -185,9 +187,10 @@ class Examples:
 
     def _read_examples(self, most: int | None) -> None:
         self._choose_places(len(self.source), most)
-        once, again = (self._split([self.source[self.places[0]]])[0] for _ in range(2))
+        once, *others = (self._split([self.source[self.places[0]]])[0] for _ in range(REREADS))
         self.is_augmented = not all(
             a.shape == b.shape and torch.allclose(a.double(), b.double(), 0, 0, equal_nan=True)
+            for again in others
             for a, b in zip(tensors_in(once), tensors_in(again), strict=True)
         )
         size = len(self) * sum(t.numel() * t.element_size() for t in tensors_in(once))
@@ -209,8 +212,7 @@ class Examples:
             return self._kept[first : first + count]
         examples = []
         for place in self.places[first : first + count]:
-            if self.is_augmented:
-                reseed((self._seed + place) % 2**63)
+            reseed((self._seed + place) % 2**63)
             examples.append(self.source[place])
         return examples
 

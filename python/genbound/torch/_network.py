@@ -85,7 +85,8 @@ class Network:
         self._batch_logits = torch.zeros(0)
 
         count = min(TRACED_EXAMPLES, len(train))
-        trace = Trace(self._model, model, _models.prepared(train.inputs(0, count), self.like))
+        inputs = train.inputs(0, count)
+        trace = Trace(self._model, model, _models.prepared(inputs, self.like))
         logits = _models.logits_in(trace.output, count)
         if squashing := _models.last_squashing(logits):
             raise InputError(
@@ -96,13 +97,13 @@ class Network:
         self.structure = Structure(self._model, trace)
         if not self.structure.matrices:
             raise InputError("none of the model's parameters is a matrix, so it has no layers")
-        self._judge_by_running(logits, count)
+        self._judge_by_running(inputs, logits)
         self.layout = Layout(self._model, self.structure)
         self.initial = (torch.zeros(0) if init is None else self.layout.values_in(init)).numpy()
 
-    def _judge_by_running(self, logits: torch.Tensor, count: int) -> None:
+    def _judge_by_running(self, inputs: Any, logits: torch.Tensor) -> None:
         state = torch.get_rng_state()
-        again = self._run(self._train, 0, count)
+        again = self._run(inputs, len(logits))
         rounding = 1e-3 * float(logits.detach().abs().max())
         if not torch.equal(state, torch.get_rng_state()) and (again != logits).any():
             rounding = 0
@@ -120,8 +121,8 @@ class Network:
                 PATHS, "it needs an input of ones, as one tensor of real numbers"
             )
 
-    def _run(self, examples: Examples, first: int, count: int) -> torch.Tensor:
-        inputs = _models.prepared(examples.inputs(first, count), self.like)
+    def _run(self, inputs: Any, count: int) -> torch.Tensor:
+        inputs = _models.prepared(inputs, self.like)
         return _models.logits_in(_models.output_of(self._model, inputs), count)
 
     def weights(self) -> NDArray[np.float32]:
@@ -133,7 +134,7 @@ class Network:
     def logits(self, of_test: bool, first: int, count: int) -> NDArray[np.float32]:
         examples = self._test if of_test and self._test is not None else self._train
         with torch.no_grad():
-            return flattened([self._run(examples, first, count)]).numpy()
+            return flattened([self._run(examples.inputs(first, count), count)]).numpy()
 
     def batch_logits(self, first: int, count: int) -> NDArray[np.float32]:
         self._batch_logits = torch.zeros(0)
@@ -142,7 +143,7 @@ class Network:
                 # cuDNN has a recurrent layer's gradient only in training mode.
                 if isinstance(module, nn.RNNBase):
                     module.training, module.dropout = True, 0.0
-            self._batch_logits = self._run(self._train, first, count)
+            self._batch_logits = self._run(self._train.inputs(first, count), count)
         return flattened([self._batch_logits]).numpy()
 
     def gradient(self, slopes: bytearray) -> NDArray[np.float32]:
