@@ -71,7 +71,9 @@ struct ClaimModel {
   /// The keys that it does not read. They are no parameters of its simulator, so that cells which
   /// differ only in these share their trials.
   std::vector<ParameterSpec> unread;
+  /// Null for a function, which its `fingerprint` tells from another of the same text.
   std::shared_ptr<const model::Model> parsed;
+  std::uint64_t fingerprint = 0;
 };
 
 /// One entry of a claim file. docs/language.md describes each field.

@@ -10,7 +10,7 @@
 #include "check/language/parser.hpp"
 #include "check/language/statement.hpp"
 #include "io/toml_reader.hpp"
-#include "sim/function.hpp"
+#include "sim/function/function.hpp"
 #include "sim/model/model_simulator.hpp"
 #include "sim/model/syntax/parser.hpp"
 #include "sim/registry.hpp"

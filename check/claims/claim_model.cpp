@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/simd.hpp"
 #include "base/text.hpp"
 #include "check/claims/binding.hpp"
 #include "check/claims/grid.hpp"
 #include "check/claims/model_grid.hpp"
-#include "sim/function.hpp"
+#include "sim/function/first_batches.hpp"
 #include "sim/model/model_simulator.hpp"
 #include "sim/model/syntax/modules.hpp"
 #include "sim/model/syntax/survey.hpp"
@@ -45,6 +44,7 @@ class ModelAdopter {
 
   void adopt(const std::shared_ptr<const TrialFunction>& function,
              const std::vector<PlacedName>& whole) {
+    is_function_ = true;
     survey_.parameters.insert(function->reads.begin(), function->reads.end());
     // So that the simulator can tell where the function need not run.
     for_each_name(conditions(), [&](const Node& node) {
@@ -52,15 +52,16 @@ class ModelAdopter {
     });
     check_what_the_model_reads();
     find_whole(whole);
-    std::vector<Returned> quantities;
+    FirstBatches first;
     std::function<bool(const Parameters&)> is_excluded;
     simulator_with_ = [&](auto read) {
-      return function_simulator(function, std::move(read), quantities, is_excluded);
+      return function_simulator(function, std::move(read), first.quantities, is_excluded);
     };
     settle_grid({});
     is_excluded = exclusion_by_keys(claim_);
-    quantities = first_batch(*function, is_excluded);
-    for (const Returned& quantity : quantities) globals_.insert(quantity.name);
+    first = try_out(*function, is_excluded);
+    fingerprint_ = first.fingerprint;
+    for (const Quantity& quantity : first.quantities) globals_.insert(quantity.name);
     survey_.assigned = globals_;
     check_claims_names();
     make_simulator(first_setting(claim_, {}));
@@ -78,23 +79,22 @@ class ModelAdopter {
   }
 
   /// If no cell lets the function run, it is taken to return whatever the claim speaks of.
-  std::vector<Returned> first_batch(const TrialFunction& function,
-                                    const std::function<bool(const Parameters&)>& is_excluded) {
+  FirstBatches try_out(const TrialFunction& function,
+                       const std::function<bool(const Parameters&)>& is_excluded) {
     for (const CellPlan& plan : expand(claim_, claim_.grid, {})) {
       for (const Parameters& setting : plan.settings) {
-        if (!is_excluded(setting))
-          return function.run(claim_.simulator->own(setting), 0, group_size);
+        if (!is_excluded(setting)) return first_batches(function, claim_.simulator->own(setting));
       }
     }
-    std::vector<Returned> assumed;
+    std::vector<Quantity> assumed;
     for_each_name(all_expressions(), [&](const Node& node) {
       const std::string& name = node.text;
       const bool is_fitted = claim_.fit && name == claim_.fit->constant;
       if (!is_given(name) && !is_fitted && !universal_constant(name) &&
           find_named(assumed, name) == nullptr)
-        assumed.push_back({name, Returned::Type::double_precision});
+        assumed.push_back({name});
     });
-    return assumed;
+    return {assumed};
   }
 
   std::vector<Expr> conditions() const {
@@ -142,9 +142,9 @@ class ModelAdopter {
       const bool is_fitted = claim_.fit && name == claim_.fit->constant;
       uses_constant = uses_constant || is_fitted;
       if ((is_fitted || is_given(name)) && survey_.assigned.contains(name)) {
-        fail_at(node.place, fmt::format("'{}' is set by the claim, and also assigned by its model; "
-                                        "give the model's variable another name",
-                                        name));
+        fail_at(node.place,
+                fmt::format("'{}' is set by the claim, and also {}; give that another name", name,
+                            is_function_ ? "returned by its function" : "assigned by its model"));
       }
       if (is_fitted || is_given(name) || globals_.contains(name) || universal_constant(name))
         return;
@@ -210,6 +210,7 @@ class ModelAdopter {
     auto described = std::make_shared<ClaimModel>(*claim_.model);
     described->variables.assign(globals_.begin(), globals_.end());
     described->parsed = parsed_;
+    described->fingerprint = fingerprint_;
     described->unread.clear();
     std::vector<ParameterSpec> read;
     for (const std::string& name : names) {
@@ -243,6 +244,8 @@ class ModelAdopter {
   Claim& claim_;
   std::shared_ptr<const model::Model> parsed_;
   std::function<Simulator(std::vector<ParameterSpec>)> simulator_with_;
+  bool is_function_ = false;
+  std::uint64_t fingerprint_ = 0;
   NameSet keys_;
   std::vector<std::string> keys_in_order_;
   /// Each value that the file gives a key.

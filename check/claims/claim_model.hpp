@@ -23,7 +23,7 @@ struct PlacedName {
 std::size_t adopt_model(Claim& claim, const std::shared_ptr<const model::Model>& parsed,
                         const std::vector<PlacedName>& whole);
 
-/// The same for a function. It is called once, at the first cell that the assumptions allow, to
+/// The same for a function. It is tried out at the first cell that the assumptions allow, to
 /// learn what it returns. The claim's model then has a text, but is not `parsed`.
 void adopt_function(Claim& claim, const std::shared_ptr<const TrialFunction>& function,
                     const std::vector<PlacedName>& whole);

@@ -127,10 +127,14 @@ double Prober::work_budget() const {
 double Prober::spent() const {
   // Once there is a suspect, only work counts: a few settings would not shrink it.
   const bool counts = !budget_.seconds && part_ == 1;
-  if (budget_.heeds_clock && clock_.seconds() > budget_.seconds.value_or(infinity) * part_)
-    return 1;
+  if (is_out_of_time()) return 1;
   return std::max(counts ? counted_ / static_cast<double>(budget_.evaluations) : 0,
                   work_ / work_budget() / part_);
+}
+
+bool Prober::is_out_of_time() const {
+  return budget_.heeds_clock && evaluations_ > 0 &&
+         clock_.seconds() > budget_.seconds.value_or(infinity) * part_;
 }
 
 void Prober::renew(double part) {
@@ -217,6 +221,7 @@ Prober::Attempt Prober::pass_over(const Probe& probe, double least_work, double 
 }
 
 Prober::Attempt Prober::attempt(const Probe& probe) const {
+  if (is_out_of_time()) return pass_over(probe, 0, 0);
   const double allowed = allowed_work(probe);
   // It is only a guess, so it never rules a candidate out for good.
   const double foreseen = foreseen_work(probe.candidate);

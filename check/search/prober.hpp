@@ -55,6 +55,7 @@ class Prober {
   Reading book(Attempt attempt);
   double most_work_of_a_reading() const;
   double usual_work() const;
+  bool is_out_of_time() const;
   double allowed_work(const Probe& probe) const;
   double foreseen_work(const Candidate& candidate) const;
 

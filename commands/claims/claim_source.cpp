@@ -5,7 +5,6 @@
 #include "check/claims/catalogue.hpp"
 #include "check/claims/claim_file.hpp"
 #include "io/files.hpp"
-#include "sim/function.hpp"
 
 namespace genbound::commands {
 
@@ -22,11 +21,14 @@ std::vector<Claim> ClaimSource::load(const Texts& ids, const Lent& lent, Run* ru
   }
   const bool is_lent = lent.texts.contains(*file);
   const std::string text = is_lent ? lent.texts.at(*file) : read_text(*file, largest_claim_file);
-  if (run != nullptr) {
-    run->add_input(stable_hash(text));
-    for (const auto& [name, function] : lent.functions) run->add_input(stable_hash(function->text));
+  std::vector<Claim> claims = parse_claims(text, *file, lent.functions);
+  if (run == nullptr) return claims;
+  run->add_input(stable_hash(text));
+  for (const Claim& claim : claims) {
+    if (claim.model && !claim.model->parsed)
+      run->add_input(stable_hash(claim.model->text) ^ claim.model->fingerprint);
   }
-  return parse_claims(text, *file, lent.functions);
+  return claims;
 }
 
 Option ids_option(Texts& ids) {

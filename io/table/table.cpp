@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "base/cancel.hpp"
 #include "base/error.hpp"
 #include "base/machine.hpp"
 #include "base/text.hpp"
@@ -90,6 +91,7 @@ Table Table::from_columns(const std::vector<TextColumn>& columns, std::size_t ro
   table.make_room(rows);
   std::vector<std::size_t> used(columns.size());
   for (std::size_t row = 0; row < rows; ++row) {
+    stop_if_cancelled();
     // Nothing parses what stands between the cells, but released fingerprints include it.
     table.text_ += row == 0 ? "0" : "\n0";
     const std::size_t line = table.lines_[row] = rows_before + row + 1;

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "io/table/table.hpp"
-#include "sim/function.hpp"
+#include "sim/function/function.hpp"
 
 namespace genbound::python {
 namespace {
@@ -25,9 +25,11 @@ struct LentColumn {
 Table table_of(const std::vector<LentColumn>& lent, const std::string& name) {
   std::vector<TextColumn> columns;
   for (const auto& [text, numbers] : lent) {
-    stop_if_cancelled();
     TextColumn& column = columns.emplace_back(text);
-    for (const double x : numbers) column.cells.push_back(std::isnan(x) ? "" : exact_text(x));
+    for (const double x : numbers) {
+      stop_if_cancelled();
+      column.cells.push_back(std::isnan(x) ? "" : exact_text(x));
+    }
   }
   return Table::from_columns(columns, columns.at(0).cells.size(), name, DecimalMark::point);
 }
@@ -55,6 +57,12 @@ nb::dict setting_of(const Parameters& parameters) {
   return setting;
 }
 
+Returned::Type type_named(const std::string& dtype) {
+  return dtype == "bool"      ? Returned::Type::truth
+         : dtype == "float32" ? Returned::Type::single_precision
+                              : Returned::Type::double_precision;
+}
+
 /// `function` is a genbound._function.Function.
 std::shared_ptr<const TrialFunction> lent_function(nb::handle function, Call& call) {
   auto lent = std::make_shared<TrialFunction>();
@@ -65,25 +73,27 @@ std::shared_ptr<const TrialFunction> lent_function(nb::handle function, Call& ca
     for (const nb::handle name : choices) names.push_back(from_python(name));
     lent->choices.push_back({from_python(key), names.at(0), Domain::one_of(names)});
   }
+  if (const nb::object rounding = function.attr("rounding"); !rounding.is_none())
+    lent->rounding = nb::cast<double>(rounding);
   lent->run = [function, &call](const Parameters& at, std::uint64_t stream, std::size_t trials) {
     std::vector<Returned> all;
     call.in_python([&] {
       for (const nb::handle each : function.attr("run")(setting_of(at), stream, trials)) {
-        const auto bytes = nb::cast<int>(each[1]);
-        all.push_back({from_python(each[0]),
-                       bytes == 1   ? Returned::Type::truth
-                       : bytes == 4 ? Returned::Type::single_precision
-                                    : Returned::Type::double_precision,
-                       doubles_of(each[2])});
+        all.push_back(
+            {from_python(each[0]), type_named(from_python(each[1])), doubles_of(each[2])});
       }
     });
     return all;
   };
-  lent->cost = [function, &call](const Parameters& at) {
-    double cost = 0;
-    call.in_python([&] { cost = nb::cast<double>(function.attr("cost")(setting_of(at))); });
-    return cost;
+  lent->price = [function, &call](const Parameters& at) {
+    TrialFunction::Price price;
+    call.in_python([&] {
+      const nb::object pair = function.attr("price")(setting_of(at));
+      price = {nb::cast<double>(pair[0]), nb::cast<double>(pair[1])};
+    });
+    return price;
   };
+  lent->warn = call.context().warn;
   lent->ranges = [function, &call](const Parameters& at) {
     std::map<std::string, Interval> ranges;
     call.in_python([&] {

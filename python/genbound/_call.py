@@ -21,6 +21,8 @@ class Front:
     """
 
     def __init__(self, flags: Iterable[str] = (), progress: Progress | None = None) -> None:
+        if progress is not None and not callable(progress):
+            raise InputError("progress= takes a function of a stage's name and a fraction")
         self.flags = list(flags)
         self.progress = progress
         self.told: list[str] = []

@@ -115,6 +115,8 @@ def _with_claims(chosen: Iterable[Any], options: Mapping[str, Any]) -> dict[str,
         if not members:
             raise InputError("the list of claims is empty")
         for each in members:
+            if callable(each) or (isinstance(each, str) and "[" in each):
+                raise InputError("put a statement and its function in a gb.Claim, and give that")
             is_file = isinstance(each, os.PathLike) or str(each).endswith(".toml")
             (own if isinstance(each, Claim) else files if is_file else ids).append(each)
     sources = files + ([own] if own else []) + [options.get("claims")]

@@ -5,10 +5,8 @@ from __future__ import annotations
 import copy
 import functools
 import inspect
-import math
 import sys
 import textwrap
-import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
@@ -18,23 +16,16 @@ from numpy.typing import NDArray
 from ._call import warn
 from ._errors import InputError
 from ._keys import Keys, Setting, is_number
+from ._price import Pricer
 from ._tables import as_array
 
 Ranges: TypeAlias = Mapping[str, tuple[float, float]]
-# A quantity's name, the bytes of its type (1 for truth values), and its values.
-Returned: TypeAlias = list[tuple[str, int, NDArray[np.float64]]]
-
-# Without a cost=, a trial is priced by the random numbers that it draws, in nanoseconds.
-COST_OF_A_TRIAL = 150
-COST_OF_A_DRAW = 25
-TRIALS_TO_PRICE = 4
-# A function is slow if a trial takes this many times its price, and at least so many nanoseconds.
-SLOW_RATIO = 8
-SLOW_TRIAL = 2e4
+# A quantity's name, the type that it came in, and its values.
+Returned: TypeAlias = list[tuple[str, str, NDArray[np.float64]]]
 
 
 class Function:
-    """Gives C++ what sim/function.hpp asks for."""
+    """Gives C++ what sim/function/function.hpp asks for."""
 
     def __init__(
         self,
@@ -42,27 +33,33 @@ class Function:
         entry: Mapping[str, Any],
         ranges: Ranges | Callable[..., Ranges] | None,
         cost: float | Callable[..., float] | None,
+        rounding: float | None,
     ) -> None:
         self._function = function
         self._ranges = ranges or {}
         self._cost = cost
-        self._heeds_clock = False
-        self._pace: float | None = None
         inner = function.func if isinstance(function, functools.partial) else function
         self.name: str = getattr(inner, "__name__", type(inner).__name__).strip("<>")
         self.text = _source_of(function)
+        if rounding is not None and not (is_number(rounding) and rounding >= 0):
+            raise InputError(f"rounding= is {rounding!r}, but must be a number from 0")
+        self.rounding = None if rounding is None else float(rounding)
 
-        parameters = self._parameters()
+        parameters = _parameters(function, self.name, ("rng", "trials"))
         self.keys = Keys(entry, parameters)
-        for p in parameters:
-            if p.default is p.empty and p.name not in self.keys.names:
-                raise InputError(f"{self.name} takes {p.name}; give it in grid=, search= or let=")
         self._arguments = self.keys.taken_by(function)
+        self.keys.require(parameters, self.name)
+        for keyword, given in (("range=", ranges), ("cost=", cost)):
+            if callable(given):
+                self.keys.require(_parameters(given, keyword, ()), keyword)
+        for name in self._arguments.intersection(list(inspect.signature(function).parameters)[:2]):
+            raise InputError(f"{self.name} must take rng and trials first, and then {name}")
         self.reads = self._arguments | self.keys.taken_by(ranges) | self.keys.taken_by(cost)
+        self._start_run(heeds_clock=False)
 
     def for_a_run(self, heeds_clock: bool) -> Function:
         own = copy.copy(self)
-        own._heeds_clock = heeds_clock
+        own._start_run(heeds_clock)
         return own
 
     def run(self, setting: Setting, stream: int, trials: int) -> Returned:
@@ -70,48 +67,24 @@ class Function:
         bits = np.random.PCG64(seeds)
         before = bits.state
         returned = self._call(np.random.Generator(bits), trials, setting)
-        is_unused = bits.state == before and seeds.n_children_spawned == 0
-        if is_unused and any(values.min() < values.max() for _, _, values in returned):
+        if bits.state != before or seeds.n_children_spawned > 0:
+            self._has_drawn = True
+        elif any(values.min() < values.max() for _, _, values in returned):
             raise InputError(
                 f"{self.name} returns trials that differ, but draws nothing from its rng. They may "
                 "repeat from batch to batch. Draw from rng, or seed your own generator with it, "
                 "as in torch.manual_seed(rng.integers(2**63))"
             )
+        elif not self._has_drawn:
+            self._has_drawn = True
+            warn(f"{self.name} draws nothing from its rng, so its trials may all be the same ones")
         return returned
 
-    def cost(self, setting: Setting) -> float:
-        """Unless the run was given seconds, it does not depend on the clock."""
-        if self._cost is not None:
-            seconds = self._at(self._cost, setting)
-            if not is_number(seconds) or not 0 < seconds < np.inf:
-                raise InputError(f"cost= is {seconds!r}, but must be a number of seconds above 0")
-            return float(seconds) * 1e9
-        bits = np.random.Philox(0)
-        self._call(np.random.Generator(bits), TRIALS_TO_PRICE, setting)
-        draws = 4 * int(bits.state["state"]["counter"][0]) / TRIALS_TO_PRICE
-        price = COST_OF_A_TRIAL + COST_OF_A_DRAW * draws
-        if self._pace is None:
-            self._pace = self._find_pace(setting, price)
-        return price * self._pace
-
-    def _find_pace(self, setting: Setting, price: float) -> float:
-        def nanoseconds(trials: int) -> int:
-            start = time.perf_counter_ns()
-            self._call(np.random.default_rng(0), trials, setting)
-            return time.perf_counter_ns() - start
-
-        least = np.inf
-        for _ in range(3):
-            least = min(least, (nanoseconds(10) - nanoseconds(2)) / 8)
-            if least < max(SLOW_RATIO * price, SLOW_TRIAL):
-                return 1
-        if self._heeds_clock:
-            return float(4 ** round(math.log(least / price, 4)))
-        warn(
-            f"{self.name} takes far longer than its random numbers suggest, so this may be slow; "
-            f"give the Claim cost={least / 1e9:.1g}, the seconds of one trial"
-        )
-        return 1
+    def price(self, setting: Setting) -> tuple[float, float]:
+        seconds = self._at(self._cost, setting)
+        if seconds is not None and not (is_number(seconds) and seconds > 0):
+            raise InputError(f"cost= is {seconds!r}, but must be a number of seconds above 0")
+        return self._pricer.price(lambda rng, trials: self._call(rng, trials, setting), seconds)
 
     def ranges(self, setting: Setting) -> dict[str, tuple[float, float]]:
         given = self._at(self._ranges, setting)
@@ -123,17 +96,9 @@ class Function:
             pass
         raise InputError(f"range= is {given!r}, but must be like {{'gap': (low, high)}}")
 
-    def _parameters(self) -> list[inspect.Parameter]:
-        signature = inspect.signature(self._function)
-        try:
-            taken = signature.bind_partial(None, None).arguments
-        except TypeError:
-            raise InputError(f"{self.name} must take rng and trials first") from None
-        return [
-            p
-            for p in signature.parameters.values()
-            if p.name not in taken and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
-        ]
+    def _start_run(self, heeds_clock: bool) -> None:
+        self._pricer = Pricer(self.name, heeds_clock)
+        self._has_drawn = False
 
     def _at(self, given: Any, setting: Setting) -> Any:
         if not callable(given):
@@ -171,7 +136,23 @@ class Function:
         return f"{self.name}(rng, {trials}{keywords})"
 
 
-def _checked(values: Any, trials: int) -> tuple[int, NDArray[np.float64]]:
+def _parameters(
+    function: Callable[..., Any], name: str, first: tuple[str, ...]
+) -> list[inspect.Parameter]:
+    """Those that follow the `first`, which it takes by position."""
+    signature = inspect.signature(function)
+    try:
+        taken = signature.bind_partial(*first).arguments
+    except TypeError:
+        raise InputError(f"{name} must take {' and '.join(first)} first, by position") from None
+    return [
+        p
+        for p in signature.parameters.values()
+        if p.name not in taken and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
+    ]
+
+
+def _checked(values: Any, trials: int) -> tuple[str, NDArray[np.float64]]:
     array = as_array(values)
     if array.shape != (trials,):
         raise ValueError(f"the shape {array.shape}, where one value for each trial is ({trials},)")
@@ -179,8 +160,8 @@ def _checked(values: Any, trials: int) -> tuple[int, NDArray[np.float64]]:
         raise TypeError(f"an array of {array.dtype}; give bool, int, float32 or float64")
     if np.ma.is_masked(array):
         raise ValueError("masked values. Dropping a trial could bias the verdict")
-    size = 1 if array.dtype.kind == "b" else 4 if array.dtype == np.float32 else 8
-    return size, np.ascontiguousarray(array, dtype=np.float64)
+    kind = "bool" if array.dtype.kind == "b" else "float32" if array.dtype.char == "f" else "other"
+    return kind, np.ascontiguousarray(array, dtype=np.float64)
 
 
 def _source_of(function: Callable[..., Any]) -> str:

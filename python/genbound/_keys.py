@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._options import is_many
+from ._errors import InputError
 
 # A value for each key: a float, or the label of a choice.
 Setting: TypeAlias = Mapping[str, Any]
@@ -23,29 +23,35 @@ class Keys:
     """
 
     def __init__(self, entry: Mapping[str, Any], parameters: Sequence[inspect.Parameter]) -> None:
-        swept = _swept_values(entry)
         defaults = {p.name: p.default for p in parameters if is_number(p.default)}
         let = {**defaults, **entry.get("let", {})}
-        self.names = {*swept, *let}
+        self._swept = _swept_values(entry)
+        self.names = {*self._swept, *let}
         self.choices = {
             key: _labelled(values)
-            for key, values in swept.items()
+            for key, values in self._swept.items()
             if any(_is_choice(each, self.names) for each in values)
         }
-        let = {key: value for key, value in let.items() if key not in self.choices}
-        listed = _values(entry.get("whole", []))
-        annotated = [p.name for p in parameters if p.annotation in (int, "int")]
-        whole = [key for key in annotated if key in swept and key not in (*listed, *self.choices)]
-        self.entry = {**entry, "let": let, "whole": listed + whole}
+        self.entry = dict(entry)
+        self.entry["let"] = {key: value for key, value in let.items() if key not in self.choices}
         for part in {"grid", "search", "fit"} & set(entry):
             self.entry[part] = self._with_labels(entry[part])
 
-        # An expression, such as "2 * n", counts as an int where its value is whole.
-        self._integers = {*listed, *annotated} | {
-            key
-            for key in self.names
-            if all(isinstance(x, int | np.integer | str) for x in swept.get(key) or [let.get(key)])
-        }
+        annotated = {p.name for p in parameters if p.annotation in (int, "int")} - set(self.choices)
+        whole = set(_values(entry.get("whole", []))) | (annotated & set(self._swept))
+        self.entry["whole"] = sorted(whole)
+        written = {key: [value] for key, value in let.items()} | self._swept
+        self._integers = whole | annotated | {key for key in written if _are_ints(written[key])}
+
+    def require(self, parameters: Sequence[inspect.Parameter], owner: str) -> None:
+        for p in parameters:
+            if p.default is p.empty and p.name not in self.names:
+                raise InputError(f"{owner} takes {p.name}; give it in grid=, search= or let=")
+
+    def unused(self, reads: set[str], statement: str) -> list[str]:
+        """The keys that nothing speaks of, as after a slip of the pen."""
+        texts = [statement, *_texts({k: v for k, v in self.entry.items() if k != "whole"})]
+        return sorted(set(self._swept) - reads - set(re.findall(r"\w+", " ".join(texts))))
 
     def taken_by(self, function: object) -> set[str]:
         if not callable(function):
@@ -64,7 +70,7 @@ class Keys:
 
     def _with_labels(self, part: Any) -> Any:
         if not isinstance(part, Mapping):
-            return [self._with_labels(each) for each in part] if is_many(part) else part
+            return [self._with_labels(each) for each in part] if isinstance(part, list) else part
         labelled = dict(part)
         for key, values in part.items():
             if key in self.choices:
@@ -81,8 +87,19 @@ def is_number(value: object) -> bool:
 
 
 def _values(given: Any) -> list[Any]:
-    is_list = isinstance(given, list | tuple | range) or getattr(given, "ndim", 0) > 0
-    return list(given) if is_list else [given]
+    return given if isinstance(given, list) else [given]
+
+
+def _texts(part: object) -> list[str]:
+    if isinstance(part, Mapping | list):
+        values = part.values() if isinstance(part, Mapping) else part
+        return [text for each in values for text in _texts(each)]
+    return [part] if isinstance(part, str) else []
+
+
+def _are_ints(values: list[Any]) -> bool:
+    """An expression, such as "2 * n", counts as an int where its value is whole."""
+    return all(isinstance(each, int | np.integer | str) for each in values)
 
 
 def _swept_values(entry: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -98,9 +115,9 @@ def _swept_values(entry: Mapping[str, Any]) -> dict[str, list[Any]]:
 def _is_choice(value: object, keys: set[str]) -> bool:
     """As against a number, or an expression such as "2 * n"."""
     if not isinstance(value, str):
-        return not is_number(value)
-    word = re.fullmatch(r"([^\W\d]\w*)[\w.-]*", value)
-    return word is not None and word[1] not in (*keys, "pi", "e")
+        return not is_number(value) and not isinstance(value, float)
+    word = re.fullmatch(r"([^\W\d]\w*)[\w. -]*", value)
+    return word is not None and word[1] not in (*keys, "pi")
 
 
 def _labelled(values: list[Any]) -> dict[str, Any]:
@@ -109,9 +126,11 @@ def _labelled(values: list[Any]) -> dict[str, Any]:
     for value in values:
         if _label_of(value, labelled) is not None:
             continue
-        is_plain = value is None or isinstance(value, str | int | float | np.number)
-        name = str(value) if is_plain else getattr(value, "__name__", type(value).__name__)
-        name = re.sub(r"[\s,=<>]", "", name)
+        name = getattr(value, "__name__", None) or str(value)
+        if len(name) > 60 or " at 0x" in name or "\n" in name:
+            name = type(value).__name__
+        # In set=, a comma outside brackets would end it.
+        name = name.strip() if name.endswith((")", "]")) else name.strip().replace(",", ";")
         labelled[f"{name}-{len(labelled) + 1}" if name in labelled else name] = value
     return labelled
 

@@ -74,8 +74,10 @@ class Lent:
         else:
             name = f"<{variable}>"
             self.variables.add(name)
+        if option.name == "--samples" and isinstance(getattr(value, "name", None), str):
+            lone_column = value.name
         columns = _tables.columns_of(value, name, lone_column)
-        self.tables[name] = _tables.with_divergence_kept(columns) if is_log else columns
+        self.tables[name] = _tables.with_nan_logged(columns) if is_log else columns
         return name
 
 

@@ -57,7 +57,8 @@ class Result(dict[str, Any]):
         """Writes result.json, the tables, the figures and report.html. Returns the folder."""
         if not self._has_report():
             raise InputError("this kind of result has no folder; use json.dump")
-        with Front(["--out"]) as front:
+        with Front() as front:
+            front.name_places = lambda message: message.replace(" with --out", "")
             if self.folder is not None and self.folder == Path(folder).absolute():
                 return self.folder
             if self._scratch or (self.folder and self["kind"] in ("train", "sweep", "online")):
@@ -70,8 +71,10 @@ class Result(dict[str, Any]):
 
     def replay(self) -> Result:
         """Runs the command that repeats the setting which `falsify` reports."""
-        if not self.get("replay") or self._run_again is None:
+        if not self.get("replay"):
             raise InputError("this result has no setting to replay")
+        if self._run_again is None:
+            raise InputError(f"a copy of a result has lost its claim; run: {self['replay']}")
         return self._run_again(self["replay"])
 
     def __repr__(self) -> str:

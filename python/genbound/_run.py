@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from . import _core, _options
-from ._call import Front, Progress
+from ._call import Front, Progress, warn
 from ._lent import Lent
 from ._options import Arguments, Path
 from ._result import Result
@@ -88,6 +88,8 @@ def _run(path: Path, given: Arguments, lent: Lent, progress: Progress | None) ->
             front.write_command = write_command
             front.name_places = lent.name_places
         result = Result(_core.run(path, given, lent, front), front)
+    if lent.functions and "simulator's rounding" in " ".join(result.text.split()):
+        warn("ties are within rounding; return a count itself, and divide it in the statement")
     if result.get("replay"):
         result._run_again = run_again
     return result

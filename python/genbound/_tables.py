@@ -47,17 +47,12 @@ def columns_of(table: Any, name: str, lone_column: str) -> Columns:
     return columns
 
 
-def with_divergence_kept(columns: Columns) -> Columns:
-    """In a log, NaN is a gap, unless it goes on from the first to the end: then it was logged."""
-
-    def spelled(cells: Cells) -> Cells:
-        if isinstance(cells, list):
-            return cells
-        gaps = np.isnan(cells)
-        is_tail = gaps[-1] and not gaps[0] and gaps[gaps.argmax() :].all()
-        return [repr(x) for x in cells.tolist()] if is_tail or len(columns) == 1 else cells
-
-    return [(key, spelled(cells)) for key, cells in columns]
+def with_nan_logged(columns: Columns) -> Columns:
+    """In an array of losses NaN is a loss. Only beside other columns is it a gap."""
+    name, cells = columns[0]
+    if len(columns) > 1 or isinstance(cells, list):
+        return columns
+    return [(name, [repr(loss) for loss in cells.tolist()])]
 
 
 def as_array(values: Any) -> NDArray[Any]:

@@ -17,6 +17,10 @@ def largest(rng, trials, n):
     return {"top": rng.standard_normal((trials, n)).max(axis=1)}
 
 
+def fixed_noise(trials):
+    return np.random.RandomState(42).normal(size=trials)
+
+
 def of_largest(statement, **keys):
     keys = {"grid": {"n": [2, 3]}, "search": {"n": (2, 1000)}, "whole": ["n"], **keys}
     return gb.Claim(statement, **{"simulator": largest, **keys})
@@ -62,7 +66,8 @@ def test_no_trial_is_drawn_twice_even_by_spawned_generators():
         return {"x": seen[-1]}
 
     gb.simulate(gb.Claim("E[x] <= 1", simulator=spawning, cost=1e-6), trials=5000)
-    assert len(np.unique(np.concatenate(seen))) == sum(map(len, seen)) >= 5000
+    counted = np.concatenate([batch for batch in seen if len(batch) > 64])
+    assert len(np.unique(counted)) == len(counted) == 5000
 
 
 def test_evidence_follows_what_is_known_of_the_values():
@@ -82,6 +87,7 @@ def test_evidence_follows_what_is_known_of_the_values():
         decided(claim("E[heads] <= 2.2", range={"heads": (0, 3)}))
 
 
+@pytest.mark.filterwarnings("ignore:.*rounding")
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_rounding_breaks_no_identity(dtype):
     def sums(rng, trials):
@@ -93,6 +99,65 @@ def test_rounding_breaks_no_identity(dtype):
     assert decided(gb.Claim("always[left <= right - 0.001]", simulator=sums))[0] == "violated"
 
 
+@pytest.mark.filterwarnings("ignore:.*rounding")
+def test_rounding_is_seen_in_a_large_difference_and_behind_item():
+    def variances(rng, trials):
+        x = 1e4 * rng.normal(size=(trials, 10))
+        return {"gap": (x**2).mean(1) - x.mean(1) ** 2 - x.var(1)}
+
+    def norms(rng, trials):
+        rows = rng.random((trials, 5), dtype=np.float32)
+        return {"l": [float(x @ x) for x in rows], "r": [float(np.sqrt(x @ x) ** 2) for x in rows]}
+
+    for statement, function in [("always[gap <= 0]", variances), ("always[l <= r]", norms)]:
+        assert decided(gb.Claim(statement, simulator=function), max_trials=2048)[0] == "holds"
+
+
+def test_a_tiny_quantity_is_a_doubt_until_its_rounding_is_given():
+    def tiny(rng, trials):
+        return {"x": 1e-11 * rng.random(trials)}
+
+    with pytest.warns(gb.GenboundWarning, match="may be rounding alone"):
+        decided(gb.Claim("always[x <= 0]", simulator=tiny))
+    assert decided(gb.Claim("always[x <= 0]", simulator=tiny, rounding=0))[0] == "violated"
+
+
+@pytest.mark.parametrize(
+    ("function", "keys", "message"),
+    [
+        (lambda rng, t: {"x": rng.random(t) * np.random.rand(t)}, {}, "will not repeat"),
+        (lambda rng, t: {"x": fixed_noise(t) > 9}, {}, "draws nothing"),
+        (lambda rng, t, sigma=1: {"x": rng.random(t)}, {"grid": {"sigm": 5}}, "the key sigm"),
+    ],
+)
+def test_a_doubt_is_a_warning(function, keys, message):
+    with pytest.warns(gb.GenboundWarning, match=message):
+        gb.verify(gb.Claim("E[x] <= 2", simulator=function, **keys))
+
+
+def test_independent_trials_of_any_law_are_accepted():
+    laws = {
+        "rare": lambda rng, t: rng.random(t) < 0.003,
+        "common": lambda rng, t: rng.random(t) < 0.997,
+        "heavy": lambda rng, t: rng.standard_cauchy(t),
+        "tied": lambda rng, t: rng.poisson(0.7, t),
+    }
+
+    def many(rng, trials):
+        return {f"{name}{i}": law(rng, trials) for name, law in laws.items() for i in range(250)}
+
+    result = gb.simulate(gb.Claim("E[tied0] <= 1", simulator=many, cost=1e-5), trials=16)
+    assert len(result["quantities"]) == 1000
+
+
+def test_closures_of_one_text_are_different_runs():
+    def shifted(by):
+        return gb.Claim("E[x] <= 5", simulator=lambda rng, t: {"x": by + rng.random(t)})
+
+    ids = [gb.verify(shifted(by))["run_id"] for by in (1, 9, 1)]
+    assert ids[0] == ids[2] != ids[1]
+
+
 def test_keys_arrive_as_they_were_written():
     calls = set()
 
@@ -100,7 +165,7 @@ def test_keys_arrive_as_they_were_written():
         calls.add((repr((n, m, scale, depth, shift, name, biased)), loss, how))
         return {"x": rng.random(trials)}
 
-    grid = {"n": 3, "m": "2 * n", "scale": 2.0, "loss": ["hinge", "zero-one"], "how": [np.max, min]}
+    grid = {"n": 3, "m": "2 * n", "scale": 2.0, "loss": ["heavy tail", "zero-one"], "how": [np.max, min]}
     grid |= {"biased": True, "depth": "n / 2", "delta": 0.5}
     gb.assert_holds(gb.Claim("E[x] + shift <= delta", simulator=probe, grid=grid))
     numbers = "(3, 6, 2.0, 2, -1.5, 'kept', True)"
@@ -135,6 +200,9 @@ def test_a_function_is_not_called_where_an_assumption_excludes_it():
         (lambda rng, t: {"x": np.where(rng.random(t) < 0.02, np.nan, 0)}, "NaN for 'x'"),
         (lambda rng, t: {"x": np.where(rng.random(t) < 0.02, np.inf, 0)}, "an infinity for 'x'"),
         (lambda rng, t: {"x": np.random.default_rng(0).random(t)}, "draws nothing from its rng"),
+        (lambda rng, t: {"x": rng.normal() + rng.normal(size=t)}, "alike within a call"),
+        (lambda rng, t: {"x": rng.normal() + rng.random(t) / 99 > 0}, "alike within a call"),
+        (lambda rng, t: {"x": fixed_noise(t) + rng.normal(size=t) / 5}, "follows its place"),
     ],
 )
 def test_a_bad_batch_is_refused(run, returned, message):
@@ -143,7 +211,7 @@ def test_a_bad_batch_is_refused(run, returned, message):
 
 
 @pytest.mark.parametrize("run", [gb.verify, gb.falsify])
-@pytest.mark.parametrize("calls_before", [0, 1, 9])
+@pytest.mark.parametrize("calls_before", [0, 1, 16, 25])
 @pytest.mark.parametrize("error", [ZeroDivisionError("mine --seed"), KeyboardInterrupt()])
 def test_an_exception_comes_back_as_itself(run, calls_before, error):
     threads = []

@@ -86,7 +86,9 @@ def test_ref_from_curves_is_the_ratio_of_relative_losses():
 def test_a_log_that_ends_in_nan_is_not_read_as_its_last_number():
     diverged = pd.DataFrame({"step": range(30), "loss": [*curve(0.2)[:25], *[np.nan] * 5]})
     noise = pd.DataFrame({"step": range(30), "loss": curve(1.6)})
-    with pytest.raises(gb.InputError, match="NaN|nan|diverged"):
+    with pytest.raises(gb.InputError, match="diverged"):
+        gb.ref(signal=diverged["loss"], noise=noise["loss"], first_is_initial=True)
+    with pytest.raises(gb.InputError, match="diverged"):
         gb.ref(signal=diverged, noise=noise, first_is_initial=True)
 
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/cancel.hpp"
 #include "base/text.hpp"
 #include "sim/model/engine/functions.hpp"
 #include "sim/model/engine/geometry.hpp"
@@ -294,6 +295,7 @@ bool Tape::may_have_skipped_since(std::uint32_t time) const {
 }
 
 void Tape::count_operation() {
+  stop_if_cancelled();
   if (++operations_ > most_operations) {
     refuse_size(
         "with its loops written out, the model has over {} operations, which is the limit; "
