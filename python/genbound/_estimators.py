@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _foreign
-from ._call import Front, Progress
+from ._call import Front, Progress, warn
 from ._errors import InputError
 from ._result import Result
 
@@ -20,12 +20,26 @@ def _unfitted_copy(estimator: Any, seed: int) -> Any:
     from sklearn.base import clone
 
     fresh = clone(estimator)
+    for value in fresh.get_params().values():
+        # A splitter such as KFold is copied with the estimator, but lists no parameters.
+        if hasattr(value, "get_n_splits") and getattr(value, "random_state", 0) is None:
+            value.random_state = seed % 2**32
     states = {
         name: seed % 2**32
         for name, value in fresh.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     }
     return fresh.set_params(**states) if states else fresh
+
+
+def _showing_its_methods(estimator: Any, X: Any, y: Any, seed: int) -> Any:
+    """A stack of estimators has `predict` and `predict_proba` only once it is fitted."""
+    if hasattr(type(estimator), "predict") and not hasattr(estimator, "predict"):
+        estimator = _unfitted_copy(estimator, seed)
+        estimator.fit(copy.deepcopy(X), y)
+    if not hasattr(estimator, "predict"):
+        raise InputError(f"{type(estimator).__name__} has no `predict`, so it has no loss")
+    return estimator
 
 
 def _task_of(estimator: Any) -> str:
@@ -77,7 +91,9 @@ def _target_of(y: Any, X: Any) -> NDArray[Any]:
     shape = X.shape if hasattr(X, "shape") else (len(X),) if isinstance(X, list | tuple) else None
     if shape is not None and shape[:1] != target.shape:
         raise InputError(f"y has {len(target)} labels, but X has the shape {shape}")
-    missing = next((row for row, value in enumerate(target.tolist()) if _is_missing(value)), None)
+    # Among words, NumPy would make a NaN the word "nan".
+    values = np.asarray(y, dtype=object).ravel()
+    missing = next((row for row, value in enumerate(values) if _is_missing(value)), None)
     if missing is not None:
         raise InputError(f"y has no label in row {missing}")
     return target
@@ -86,11 +102,17 @@ def _target_of(y: Any, X: Any) -> NDArray[Any]:
 class Fits:
     """What python/binding/learners.cpp asks of an estimator."""
 
-    def __init__(self, estimator: Any, X: Any, y: Any, task: str, seed: int, call: str) -> None:
+    def __init__(
+        self, estimator: Any, X: Any, y: Any, task: str | None, seed: int, call: str
+    ) -> None:
         self._estimator, self._X, self._y, self._seed = estimator, X, y, seed
         self.name, self.call = _short_name(estimator), call
-        self.gives_probabilities = task == "classify" and hasattr(estimator, "predict_proba")
         target = _target_of(y, X)
+        shown = _showing_its_methods(estimator, X, target, seed)
+        task = task or _task_of(shown)
+        self.gives_probabilities = task == "classify" and hasattr(shown, "predict_proba")
+        self.ignores_labels = True
+        self._on_real_labels: NDArray[np.float64] | None = None
         self._levels = target[:0]
         try:
             if task == "classify":
@@ -108,9 +130,15 @@ class Fits:
         if hasattr(self._y, "iloc") and self._y.ndim == 1:
             labels = type(self._y)(labels, index=self._y.index, name=self._y.name)
         fitted = _unfitted_copy(self._estimator, self._seed)
-        fitted.fit(self._rows(), labels)
-        predicted = self._probabilities(fitted) if self.gives_probabilities else self._one(fitted)
-        return np.ascontiguousarray(predicted, dtype=np.float64)
+        is_real = self._on_real_labels is None
+        with _foreign.noting(None if is_real else _foreign.on_random_labels(self.classes)):
+            fitted.fit(self._rows(), labels)
+        given_back = self._probabilities(fitted) if self.gives_probabilities else self._one(fitted)
+        predicted = np.array(given_back, dtype=np.float64, order="C")
+        if self._on_real_labels is None:
+            self._on_real_labels = predicted
+        self.ignores_labels &= np.array_equal(predicted, self._on_real_labels)
+        return predicted
 
     def _rows(self) -> Any:
         """A copy, since an estimator with copy=False scales its input in place."""
@@ -174,8 +202,6 @@ def ref_of_estimator(
         )
     if isinstance(estimator, type):
         raise InputError(f"give an estimator, as {estimator.__name__}(), and not its class")
-    if not hasattr(estimator, "predict"):
-        raise InputError(f"{type(estimator).__name__} has no `predict`, so it has no loss")
     if X is None or y is None:
         raise InputError(
             "ref of an estimator needs its rows and their labels: ref(estimator, X, y)"
@@ -185,6 +211,12 @@ def ref_of_estimator(
     keywords = dict(noise_repeats=noise_repeats, loss=loss, seed=seed, threads=threads, out=out)
     objects = [_full_name(estimator), "X", "y"]
     call = _foreign.call_text("ref", objects, {**keywords, "task": task})
-    fits = Fits(estimator, X, y, task or _task_of(estimator), seed, call)
+    fits = Fits(estimator, X, y, task, seed, call)
     with Front(_foreign.flags_of(keywords), progress) as front:
-        return Result(_core.ref_of_estimator(fits, _foreign.arguments(keywords), front), front)
+        result = Result(_core.ref_of_estimator(fits, _foreign.arguments(keywords), front), front)
+    if fits.ignores_labels:
+        warn(
+            "the estimator predicts the same after random labels as after real ones, as a frozen "
+            "one does, so its REF says nothing of how it learns"
+        )
+    return result

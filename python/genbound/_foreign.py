@@ -1,7 +1,8 @@
 """What the functions share that take a user's own learner, and so have no command line."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from ._errors import InputError
@@ -32,6 +33,22 @@ def whole_number(value: Any, keyword: str, least: int) -> int:
     except TypeError:
         pass
     raise InputError(f"{keyword}= is {value!r}, but must be a whole number from {least}")
+
+
+@contextmanager
+def noting(circumstance: str | None) -> Iterator[None]:
+    """A user's exception stays itself. From Python 3.11, its traceback ends with this note."""
+    try:
+        yield
+    except Exception as error:
+        if circumstance and hasattr(error, "add_note") and not isinstance(error, InputError):
+            error.add_note(f"genbound: {circumstance}")
+        raise
+
+
+def on_random_labels(classes: int) -> str:
+    kind = "uniform classes" if classes else "Gaussian, and so may lie outside the real ones' range"
+    return f"this happened in a run on random labels, which are {kind}"
 
 
 def one_of(value: object, keyword: str, choices: tuple[str, ...]) -> None:

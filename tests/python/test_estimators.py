@@ -4,6 +4,7 @@ import json
 import math
 import pickle
 import signal
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,9 +17,15 @@ from scipy import sparse, stats
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
+from sklearn.linear_model import (
+    LinearRegression,
+    LogisticRegression,
+    PoissonRegressor,
+    RidgeClassifier,
+)
 from sklearn.metrics import log_loss
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -106,6 +113,24 @@ def test_another_run_in_the_same_folder_loses_neither_result(tmp_path):
     assert json.loads((tmp_path / "result.json").read_text())["ref"] == first["ref"]
 
 
+def test_a_stack_with_shuffled_folds_repeats_and_has_probabilities():
+    def stack(state):
+        folds = KFold(2, shuffle=True, random_state=state)
+        return StackingClassifier([("a", LogisticRegression())], cv=folds)
+
+    given = stack(None)
+    result = gb.ref(given, X, CLASSES, noise_repeats=1, seed=5)
+    loss = log_loss(CLASSES, stack(5).fit(X, CLASSES).predict_proba(X))
+    assert result["train_loss"] == pytest.approx(loss)
+    assert given.cv.random_state is None and not hasattr(given, "estimators_")
+
+
+def test_a_fit_that_cannot_take_random_labels_is_told_what_they_are():
+    with pytest.raises(ValueError, match="valid range") as raised:
+        gb.ref(PoissonRegressor(), X, CLASSES)
+    assert sys.version_info < (3, 11) or "Gaussian" in raised.value.__notes__[0]
+
+
 def test_a_tree_that_memorises_has_no_ref():
     result = gb.ref(DecisionTreeClassifier(), X, CLASSES)
     assert result["ref"] is None and result["noise_memorised"]
@@ -136,8 +161,11 @@ def with_probabilities(answer):
 
 def test_an_infinite_cross_entropy_gives_way_to_the_squared_error():
     certain = with_probabilities(lambda n: np.eye(3)[CLASSES])
-    with pytest.warns(gb.GenboundWarning, match="probability of 0.*same loss="):
+    with pytest.warns(gb.GenboundWarning) as caught:
         result = gb.ref(certain, X, CLASSES)
+    infinite, frozen = (str(warning.message) for warning in caught)
+    assert "probability of 0" in infinite and "same loss=" in infinite
+    assert "predicts the same after random labels" in frozen
     assert (result["loss"], result["train_loss"]) == ("mse", 0)
     assert result["initial_loss"] == pytest.approx(2 / 3)
     assert result["noise_loss"] == pytest.approx(4 / 3, abs=0.1)
@@ -162,6 +190,7 @@ def test_an_infinite_cross_entropy_gives_way_to_the_squared_error():
         (LinearRegression(), ["a"] * 200, {}, "must hold numbers"),
         (LinearRegression(), np.ones(200), {}, "all the same"),
         (LogisticRegression(), pd.array([1, None] * 100), {}, "no label in row 1"),
+        (LogisticRegression(), ["a", "b", math.nan, "a"] * 50, {}, "no label in row 2"),
         (LinearRegression(), VALUES, {"loss": "error-rate"}, "loss= can only be 'mse'"),
         (LinearRegression(), VALUES, {"noise_repeats": 0}, "noise_repeats="),
         (LinearRegression(), VALUES, {"epochs": 3}, "no keyword epochs="),
