@@ -91,6 +91,8 @@ def ref(*given: Any, **options: Any) -> Result:
         from ._estimators import ref_of_estimator
 
         return ref_of_estimator(*given, **options)
+    if given and hasattr(type(given[0]), "named_parameters"):
+        raise InputError("for a PyTorch model, use gb.torch.ref(make_model, train, dataset)")
     return run(("ref",), {"FILE": list(given) or None, **options})
 
 

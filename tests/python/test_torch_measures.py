@@ -183,6 +183,9 @@ def test_one_logit_is_that_of_class_one_against_zero():
     assert numbers(one) == pytest.approx(numbers(gb.torch.measures(both, (X, y), start)), rel=1e-4)
     loss = functional.binary_cross_entropy_with_logits(model(X), y).item()
     assert one["train_loss"] == pytest.approx(loss, abs=1e-6)
+    signs = gb.torch.measures(model, (X, 2 * y - 1), test=(X, 1 - 2 * y), measures="l2_norm")
+    assert signs["train_loss"] == pytest.approx(loss, abs=1e-6)
+    assert signs["test_accuracy"] == pytest.approx(1 - signs["train_accuracy"])
 
 
 def tied():
@@ -291,6 +294,62 @@ class Stream(data.IterableDataset):
         return zip(X, Y, strict=True)
 
 
+def stacked(examples):
+    return [torch.stack(part) for part in zip(*examples, strict=True)]
+
+
+def sorting(examples):
+    examples.sort(key=lambda example: float(example[0][-1]))
+    return stacked(examples)
+
+
+def mixing(examples):
+    x, y = stacked(examples)
+    return [0.7 * t + 0.3 * t.roll(1, 0) for t in (x, functional.one_hot(y, 3))]
+
+
+@pytest.mark.parametrize("collate", [sorting, mixing])
+def test_a_loader_that_parts_labels_from_their_places_is_refused(collate, monkeypatch):
+    monkeypatch.setattr("genbound.torch._examples.READ_AT_ONCE", 8)
+    by_class = data.TensorDataset(X, torch.arange(64) // 32)
+    for dataset in (data.TensorDataset(X, Y), by_class):
+        with pytest.raises(gb.InputError, match="collate_fn of dataset= sorts or mixes"):
+            gb.torch.measures(mlp(), data.DataLoader(dataset, 10, collate_fn=collate))
+
+
+class Masked(nn.Module):
+    def __init__(self, inner):
+        super().__init__()
+        self.inner = inner
+
+    def forward(self, x, mask=1):
+        return self.inner(x * mask)
+
+
+def test_a_dict_of_inputs_is_given_as_the_model_takes_it():
+    def loss(model, row):
+        return gb.torch.measures(model, Rows(row), measures="l2_norm")["train_loss"]
+
+    inner, mask = mlp(), X > 0
+    expected = pytest.approx(functional.cross_entropy(inner(X * mask), Y).item())
+    assert loss(Masked(inner), lambda i: dict(mask=mask[i], x=X[i], y=Y[i], id=i)) == expected
+    whole = Calling(lambda m, given: m.inner(given["a"] * given["b"]), inner=inner)
+    assert loss(whole, lambda i: (dict(a=X[i], b=mask[i]), Y[i])) == expected
+    with pytest.raises(gb.InputError, match="'visible', which the model's forward does not take"):
+        loss(Masked(inner), lambda i: dict(x=X[i], visible=mask[i], y=Y[i]))
+
+
+def test_a_model_that_keeps_its_activations_is_copied():
+    def keeping(m, x):
+        m.kept["last"] = [m.inner(x)]
+        return m.kept["last"][0]
+
+    model = Calling(keeping, inner=mlp(), kept={})
+    last = model(X)
+    assert "l2_norm" in numbers(gb.torch.measures(model, (X, Y), measures="l2_norm"))
+    assert model.kept["last"][0] is last
+
+
 def test_the_form_of_the_data_and_of_the_output_changes_nothing(monkeypatch):
     model = Wrapped(mlp(nn.ReLU()), lambda z: z)
     init = trained(model)
@@ -305,6 +364,8 @@ def test_the_form_of_the_data_and_of_the_output_changes_nothing(monkeypatch):
         data.DataLoader(Stream(), 50),
         data.Subset(twice, range(64, 128)),
         Rows(lambda i: {"pixels": X[i].numpy(), "label": int(Y[i])}),
+        Rows(lambda i: {"id": i, "pixels": X[i], "label": Y[i], "path": f"{i}.png"}),
+        data.DataLoader(Rows(lambda i: (X[i], Y[i])), 10, collate_fn=stacked),
     ):
         assert numbers(gb.torch.measures(model, dataset, init)) == expected
     for after in (lambda z: SimpleNamespace(logits=z), lambda z: {"logits": z[..., None]}):
@@ -401,6 +462,7 @@ def test_two_threads_may_measure_one_model():
         (lambda z: (z, z), (X, Y), {}, "returns a tuple"),
         (lambda z: z.argmax(1), (X, Y), {}, "returns torch.int64"),
         (lambda z: z.softmax(1), (X, Y), {}, "ends in softmax"),
+        (lambda z: z.log_softmax(1).exp(), (X, Y), {}, "ends in softmax"),
         (lambda z: z[:, :1].sigmoid().squeeze(1), (X, Y % 2), {}, "ends in sigmoid"),
         (None, (X, Y + 1), {}, "has the label 3, but the model gives 3 logits"),
         (None, (X, X[:, 0]), {}, "must be classes"),

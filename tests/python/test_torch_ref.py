@@ -4,6 +4,7 @@ import copy
 import json
 import math
 import signal
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -178,6 +179,84 @@ def test_a_loop_that_ignores_its_arguments_is_found_out():
         gb.torch.ref(make_model, lambda _, pair: on_pair(make_model(), pair), (X, Y))
 
 
+def test_real_labels_are_suspected_even_if_they_are_hard_to_fit():
+    draws = torch.Generator().manual_seed(1)
+    x = torch.randn(1000, 6, generator=draws)
+    y = (x[:, :3] + torch.randn(1000, 3, generator=draws)).argmax(1)
+    honest = gb.torch.ref(make_model, on_pair, (x, y))
+    assert honest["ref_no_noise"] > 0.6
+    steps = iter([25, 26])
+    with pytest.warns(gb.GenboundWarning, match="may have used the real ones"):
+        gb.torch.ref(make_model, lambda m, _: descend(m, x, y, steps=next(steps)), (x, y), 1)
+
+
+def test_a_loop_that_changes_its_inputs_or_its_data_set_is_told():
+    def scaling(model, pair):
+        descend(model, (pair[0] - 100) / 10, pair[1])
+
+    with pytest.warns(gb.GenboundWarning, match="blind guess has 1.1.*scaling"):
+        gb.torch.ref(make_model, scaling, (100 + 10 * X, Y), 1)
+    with pytest.raises(RuntimeError) as raised:
+        gb.torch.ref(make_model, on_pair, (X.view(-1, 2, 3), Y))
+    assert sys.version_info < (3, 11) or "flattening" in raised.value.__notes__[0]
+    with pytest.raises(AttributeError, match=r"cannot set dataset\.targets"):
+        gb.torch.ref(make_model, lambda _, given: setattr(given, "targets", Y), Pictures())
+
+
+def test_pretrained_vectors_are_not_trained_in_place():
+    vectors, words = X.clone(), torch.arange(len(X))
+
+    def make():
+        return nn.Sequential(nn.Embedding.from_pretrained(vectors, freeze=False), nn.Linear(6, 3))
+
+    result = gb.torch.ref(make, on_pair, (words, Y), 1)
+    assert torch.equal(vectors, X)
+    loss = functional.cross_entropy(result.model(words), Y).item()
+    assert result["train_loss"] == pytest.approx(loss, rel=1e-5)
+
+
+def test_a_lazy_model_is_copied_and_stays_lazy():
+    model = nn.Sequential(nn.LazyLinear(8), nn.LazyBatchNorm1d(), nn.LazyLinear(3))
+    assert gb.torch.ref(model, on_pair, (X, Y), 1)["ref"] < 0.5
+    assert model[1].has_uninitialized_params()
+
+
+def absolute(z, y):
+    return (z[:, 0] - y).abs().mean()
+
+
+def of_floats(z, y):
+    return functional.cross_entropy(z, y.long())
+
+
+def logistic(z, y):
+    return functional.softplus(-y * z[:, 0]).mean()
+
+
+def gaussian(z, y):
+    return ((z[:, 0] - y) ** 2 * (-z[:, 1].abs()).exp() + z[:, 1].abs()).mean()
+
+
+@pytest.mark.parametrize(
+    ("outputs", "y", "by", "loss", "task"),
+    [
+        (1, X[:, 0], absolute, nn.L1Loss(), "regress"),
+        (1, X[:, 0], absolute, functional.l1_loss, "regress"),
+        (1, (3 * X[:, 0]).long(), absolute, absolute, "regress"),
+        (2, X[:, 0], gaussian, gaussian, "regress"),
+        (3, Y.float(), of_floats, of_floats, "classify"),
+        (3, Y, of_floats, nn.CrossEntropyLoss(reduction="sum"), "classify"),
+        (1, X[:, 0].sign(), logistic, "cross-entropy", "classify"),
+    ],
+)
+def test_a_loss_that_is_given_is_the_mean_that_the_loop_finds(outputs, y, by, loss, task):
+    result = gb.torch.ref(
+        lambda: make_model(outputs), lambda m, d: descend(m, *d, by), (X, y), 1, loss=loss, batch=50
+    )
+    assert result["task"] == task
+    assert result["train_loss"] == pytest.approx(by(result.model.eval()(X), y).item(), rel=1e-5)
+
+
 def test_a_model_that_is_handed_out_again_is_copied():
     model = make_model()
     before = copy.deepcopy(model.state_dict())
@@ -251,6 +330,7 @@ def diverging(model, pair):
         (make_model, None, Y, {}, "train= must be a function"),
         (lambda: make_model().append(nn.Flatten(0)), on_pair, Y, {}, "a row of logits"),
         (make_model, on_pair, Y + 1, {}, "classes 0 to 2"),
+        (lambda: make_model(1), on_pair, X[:, 0].sign(), {}, "labels are -1 and 1, so say"),
         (make_model, on_pair, 0 * Y, {}, "all the same"),
         (make_model, on_pair, X[:, :3], {}, "one number or a one-hot row"),
         (make_model, on_pair, Y / 0, {}, "label of example 0 is"),
@@ -263,6 +343,11 @@ def diverging(model, pair):
 def test_bad_input_is_named(make, train, y, options, message):
     with pytest.raises(gb.InputError, match=message):
         gb.torch.ref(make, train, (X, y), **options)
+
+
+def test_ref_of_a_module_names_the_function_for_it():
+    with pytest.raises(gb.InputError, match=r"use gb\.torch\.ref"):
+        gb.ref(make_model(), X, Y)
 
 
 def interrupted(model, pair):

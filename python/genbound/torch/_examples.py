@@ -55,6 +55,10 @@ def as_numpy(value: Any) -> Any:
     return (value.float() if value.dtype == torch.bfloat16 else value).detach().cpu().numpy()
 
 
+def _agree(a: torch.Tensor, b: torch.Tensor) -> bool:
+    return a.shape == b.shape and torch.allclose(a.double(), b.double(), 0, 0, equal_nan=True)
+
+
 def label_key(example: object, keyword: str = "dataset") -> int | str:
     """Where an example, or a batch, has its label."""
     if isinstance(example, Mapping):
@@ -70,7 +74,7 @@ def label_key(example: object, keyword: str = "dataset") -> int | str:
         found = f"a {type(example).__name__}"
     raise InputError(
         f"an example of {keyword}= must be a pair of an input and a label, or a dict with one of "
-        f"the keys {', '.join(LABEL_KEYS)}; it is {found}"
+        f"the keys {', '.join(LABEL_KEYS)} beside any others; it is {found}"
     )
 
 
@@ -82,6 +86,11 @@ def class_numbers(labels: torch.Tensor) -> torch.Tensor | None:
         return rows[:, 0].long() if whole.all() else None
     one_hot = ((rows == 0) | (rows == 1)).all() and (rows.sum(1) == 1).all()
     return rows.argmax(1) if one_hot and labels.dim() == 2 else None
+
+
+def are_signs(labels: torch.Tensor) -> bool:
+    """Beside one logit, -1 and 1 are the classes 0 and 1."""
+    return bool((labels.double().abs() == 1).all())
 
 
 def _places_drawn(loader: Any) -> Sequence[int]:
@@ -189,7 +198,7 @@ class Examples:
         self._choose_places(len(self.source), most)
         once, *others = (self._split([self.source[self.places[0]]])[0] for _ in range(REREADS))
         self.is_augmented = not all(
-            a.shape == b.shape and torch.allclose(a.double(), b.double(), 0, 0, equal_nan=True)
+            _agree(a, b)
             for again in others
             for a, b in zip(tensors_in(once), tensors_in(again), strict=True)
         )
@@ -201,11 +210,29 @@ class Examples:
             labels.append(self._tensor(self._split(examples)[1], "labels").cpu())
             if labels[-1].shape[:1] != (len(examples),):
                 raise InputError(f"{self.keyword}= does not give one label for each example")
+            self._require_labels_in_place(examples)
             if size <= MOST_BYTES_KEPT:
                 kept += examples
         self._kept = kept or None
         # As the data set holds them, and as the model meets them.
         self.stored_labels, self.labels = np.stack(stored), torch.cat(labels)
+        # Neighbours may all have one label, which would hide their order.
+        spread = range(0, len(self), len(self) // READ_AT_ONCE + 1)
+        self._require_labels_in_place([self._examples(place, 1)[0] for place in spread])
+
+    def _require_labels_in_place(self, examples: list[Any]) -> None:
+        """Labels are read once, and then met with batches of inputs of any size."""
+        if self._collate is data.default_collate:
+            return
+        forwards, backwards = (
+            self._tensor(self._split(each)[1], "labels") for each in (examples, examples[::-1])
+        )
+        if not _agree(forwards, backwards.flip(0)):
+            raise InputError(
+                f"the collate_fn of {self.keyword}= sorts or mixes the examples of a batch, so an "
+                "output cannot be matched with its label. Give the Dataset, or a loader that "
+                "keeps their order; a training function may still sort or mix its own batches"
+            )
 
     def _examples(self, first: int, count: int) -> list[Any]:
         if self._kept is not None:
@@ -219,7 +246,8 @@ class Examples:
     def _split(self, examples: list[Any]) -> tuple[Any, Any]:
         """The inputs and the labels, as a batch."""
         label_key(examples[0], self.keyword)
-        batch = self._collate(examples)
+        # A collate_fn may sort its list in place.
+        batch = self._collate(list(examples))
         key = label_key(batch, self.keyword)
         if key == 1:
             return batch[0], batch[1]

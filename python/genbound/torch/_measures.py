@@ -23,8 +23,8 @@ def _state_of(init: Any, model: nn.Module) -> Mapping[str, Any] | None:
     state = init.state_dict() if isinstance(init, nn.Module) else init
     if not isinstance(state, Mapping):
         raise InputError(f"init= must be a state_dict or a model; it is a {type(init).__name__}")
-    given = {t.data_ptr() for t in state.values() if torch.is_tensor(t) and t.numel()}
-    if any(p.requires_grad and p.data_ptr() in given for p in model.parameters()):
+    trained = (p for p in model.parameters() if p.requires_grad)
+    if _models.memory_of(state.values()) & _models.memory_of(trained):
         warn(
             "init= shares its tensors with the model, so they were trained with it and have not "
             "moved from it. Keep copy.deepcopy(model.state_dict()) before training"

@@ -1,7 +1,8 @@
 """Copying and calling a user's model."""
 
 import copy
-from collections.abc import Iterator, Mapping
+import inspect
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,9 +10,14 @@ import torch
 from torch import nn
 
 from .._errors import InputError
-from ._examples import mapped
+from .._foreign import noting
+from ._examples import mapped, tensors_in
 
 RESHAPING_NODES = ("View", "Squeeze", "Unsqueeze", "Reshape", "Select", "Clone", "ToCopy")
+AS_THEY_ARE = (
+    "the model is run on the data set's inputs as they are, so whatever your loop does to them "
+    "first, such as flattening or scaling, belongs in the model or the data set"
+)
 
 
 def unwrapped(model: nn.Module) -> nn.Module:
@@ -31,13 +37,28 @@ def tensors_of(model: nn.Module) -> list[torch.Tensor]:
     return [*model.parameters(), *model.buffers()]
 
 
+def memory_of(tensors: Iterable[object]) -> set[int]:
+    """Two tensors may hold the same numbers, as after `Embedding.from_pretrained`."""
+
+    def address(t: torch.Tensor) -> int:
+        has_none = nn.parameter.is_lazy(t) or t.layout != torch.strided or t.numel() == 0
+        return id(t) if has_none else t.data_ptr()
+
+    return {address(t) for t in tensors if isinstance(t, torch.Tensor)}
+
+
 def copy_of(model: nn.Module) -> nn.Module:
-    # Weight norm, pruning and a kept activation leave tensors that deepcopy refuses.
-    memo = {
+    # deepcopy refuses the tensors of weight norm, pruning, kept activations and lazy batch norm.
+    memo: dict[int, Any] = {
         id(value): value.detach().clone()
         for module in model.modules()
-        for value in [*vars(module).values(), *module.buffers(recurse=False)]
-        if isinstance(value, torch.Tensor) and not value.is_leaf
+        for value in tensors_in(vars(module))
+        if not value.is_leaf
+    }
+    memo |= {
+        id(lazy): nn.UninitializedBuffer(device=lazy.device, dtype=lazy.dtype)
+        for lazy in model.buffers()
+        if isinstance(lazy, nn.UninitializedBuffer)
     }
     try:
         return copy.deepcopy(model, memo)
@@ -78,8 +99,38 @@ def prepared(inputs: Any, like: torch.Tensor) -> Any:
     )
 
 
+def _keywords_of(model: nn.Module, inputs: Mapping[str, Any]) -> set[str]:
+    """The keys that its forward takes. One that hides its signature may take any."""
+    try:
+        taken = inspect.signature(unwrapped(model).forward).parameters
+    except ValueError:
+        return set(inputs)
+    takes_any = any(p.kind == p.VAR_KEYWORD for p in taken.values())
+    return {k for k, v in inputs.items() if k in taken or (takes_any and torch.is_tensor(v))}
+
+
+def taken_by(model: nn.Module, inputs: Any) -> Any:
+    """Of a dict, without what the model does not name and only marks an example, as an id does."""
+    if not isinstance(inputs, Mapping):
+        return inputs
+    keywords = _keywords_of(model, inputs)
+    arrays = {key for key, value in inputs.items() if any(t.dim() > 1 for t in tensors_in(value))}
+    if keywords and (others := arrays - keywords):
+        raise InputError(
+            f"the examples have '{min(others)}', which the model's forward does not take; name "
+            "each input as forward does, and leave out what it does not need"
+        )
+    if len(used := keywords | arrays) == 1:
+        return inputs[used.pop()]
+    return {key: inputs[key] for key in inputs if key in keywords} or inputs
+
+
 def output_of(model: nn.Module, inputs: Any) -> Any:
-    return model(**inputs) if isinstance(inputs, Mapping) else model(inputs)
+    inputs = taken_by(model, inputs)
+    with noting(AS_THEY_ARE):
+        if isinstance(inputs, Mapping) and _keywords_of(model, inputs):
+            return model(**inputs)
+        return model(inputs)
 
 
 def tensor_in(output: Any) -> torch.Tensor:
@@ -119,4 +170,7 @@ def last_squashing(logits: torch.Tensor) -> str | None:
     while node is not None and any(word in node.name() for word in RESHAPING_NODES):
         node = node.next_functions[0][0]
     name = "" if node is None else node.name()
+    if node is not None and name.startswith("ExpBack"):
+        before = node.next_functions[0][0]
+        name = "" if before is None else before.name().removeprefix("Log")
     return next((f.lower() for f in ("Softmax", "Sigmoid") if name.startswith(f + "Back")), None)

@@ -11,7 +11,7 @@ from torch.overrides import TorchFunctionMode
 
 from .._errors import InputError
 from . import _models
-from ._examples import Examples, class_numbers
+from ._examples import Examples, are_signs, class_numbers
 from ._layout import Layout, flattened
 from ._structure import OF_LOGITS, PATHS, Structure
 from ._trace import CASTS, Trace, name_of_function
@@ -56,7 +56,7 @@ def _working_copy(model: nn.Module) -> nn.Module:
     return copy
 
 
-def _labels_of(examples: Examples | None) -> NDArray[np.int32]:
+def _labels_of(examples: Examples | None, outputs: int) -> NDArray[np.int32]:
     if examples is None:
         return np.zeros(0, np.int32)
     classes = class_numbers(examples.labels)
@@ -65,7 +65,7 @@ def _labels_of(examples: Examples | None) -> NDArray[np.int32]:
             f"the labels of {examples.keyword}= must be classes, as whole numbers or one-hot rows: "
             "the measures are a classifier's"
         )
-    return classes.int().numpy()
+    return (classes > 0 if outputs == 1 and are_signs(classes) else classes).int().numpy()
 
 
 class Network:
@@ -79,10 +79,10 @@ class Network:
         init: Mapping[str, Any] | None,
     ) -> None:
         self._train, self._test = train, test
-        self.train_labels, self.test_labels = _labels_of(train), _labels_of(test)
         self._model = _working_copy(model)
         self.like = next(p for p in self._model.parameters() if p.is_floating_point())
         self._batch_logits = torch.zeros(0)
+        self._one = _models.taken_by(self._model, train.inputs(0, 1))
 
         count = min(TRACED_EXAMPLES, len(train))
         inputs = train.inputs(0, count)
@@ -94,6 +94,7 @@ class Network:
                 "step, since the measures need logits"
             )
         self.outputs = logits.shape[1]
+        self.train_labels, self.test_labels = (_labels_of(e, self.outputs) for e in (train, test))
         self.structure = Structure(self._model, trace)
         if not self.structure.matrices:
             raise InputError("none of the model's parameters is a matrix, so it has no layers")
@@ -115,8 +116,7 @@ class Network:
             self.structure.notes.append(f"{reason}, so its losses and accuracies are one draw")
         if not again.requires_grad:
             self.structure.rule_out(("asam_sharpness",), "the model's logits have no gradient")
-        one = self._train.inputs(0, 1)
-        if not (torch.is_tensor(one) and one.is_floating_point()):
+        if not (torch.is_tensor(self._one) and self._one.is_floating_point()):
             self.structure.rule_out(
                 PATHS, "it needs an input of ones, as one tensor of real numbers"
             )
@@ -160,7 +160,7 @@ class Network:
     def logits_of_ones(self, values: bytearray) -> NDArray[np.float64]:
         model = _models.copy_of(self._model).to("cpu", torch.float64)
         self.layout.load(torch.frombuffer(values, dtype=torch.float64), model)
-        ones = torch.ones(self._train.inputs(0, 1).shape, dtype=torch.float64)
+        ones = torch.ones(self._one.shape, dtype=torch.float64)
         try:
             with torch.no_grad(), _SummingPaths():
                 output = model(ones)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from torch.nn import functional
 
 from .._errors import InputError
 from . import _models
-from ._examples import Examples, class_numbers
+from ._examples import Examples, are_signs, class_numbers
 
 Loss = str | Callable[[Any, torch.Tensor], Any]
 
@@ -21,6 +22,22 @@ def batches(examples: Examples, batch: int) -> Iterator[tuple[int, int]]:
     """The first example of each, and their number. A batch norm cannot take a last one alone."""
     starts = [*range(0, max(len(examples) - 1, 1), batch), len(examples)]
     return ((first, end - first) for first, end in zip(starts, starts[1:], strict=False))
+
+
+def _own_loss(function: Callable[[Any, torch.Tensor], Any], output: Any, labels: Any) -> float:
+    """A batch's mean."""
+    is_pytorchs = str(getattr(function, "__module__", "")).startswith("torch.nn.")
+    if is_pytorchs and torch.is_tensor(output) and output.numel() == labels.numel():
+        # It would broadcast a column of outputs against a row of labels.
+        labels = labels.reshape(output.shape).to(output)
+    loss = torch.as_tensor(function(output, labels))
+    if loss.numel() not in (1, len(labels)):
+        raise InputError(
+            "loss= must return a batch's mean loss, or a loss for each example; it returns the "
+            f"shape {tuple(loss.shape)}"
+        )
+    is_sum = getattr(function, "reduction", None) == "sum"
+    return float(loss.double().mean()) / (len(labels) if is_sum else 1)
 
 
 class Objective:
@@ -33,16 +50,20 @@ class Objective:
         self, examples: Examples, output: Any, count: int, loss: Loss | None, task: str | None
     ) -> None:
         self._examples = examples
-        logits = None if callable(loss) else _models.logits_in(output, count)
-        self._outputs = 0 if logits is None else logits.shape[1]
-        self._choose_task(task)
+        self._outputs = 0
+        # A loss of the user's own may take any output.
+        with suppress(InputError) if callable(loss) else nullcontext():
+            logits = _models.logits_in(output, count)
+            self._outputs = logits.shape[1]
+        self._choose_task(task, callable(loss))
         self._loss = loss or ("cross-entropy" if self.classes else "mse")
-        self.loss_name = str(getattr(loss, "__name__", type(loss).__name__))
-        if logits is not None:
-            self.loss_name = str(self._loss)
-            self._require_fitting_loss(logits)
+        if callable(self._loss):
+            self.loss_name = str(getattr(loss, "__name__", type(loss).__name__))
+        else:
+            self.loss_name = self._loss
+            self._require_fitting_loss(logits, is_chosen=loss is not None)
 
-    def _choose_task(self, task: str | None) -> None:
+    def _choose_task(self, task: str | None, has_own_loss: bool) -> None:
         labels = self._examples.labels
         rows = labels.reshape(len(labels), -1)
         numbers = rows[:, 0].double() if rows.shape[1] == 1 else class_numbers(labels)
@@ -58,8 +79,10 @@ class Objective:
         looks_like_classes = (
             len(levels) == 2
             or rows.shape[1] > 1
-            or self._outputs > 1
-            or (self._outputs == 0 and not labels.is_floating_point())
+            or (self._outputs != 1 and not labels.is_floating_point())
+            # With a loss of one's own, two outputs may be a mean and a variance.
+            or (self._outputs > 1 and not has_own_loss)
+            or bool(np.isin(levels, range(self._outputs)).all())
         )
         classifies = task == "classify" if task else looks_like_classes
         if not classifies and (
@@ -71,7 +94,7 @@ class Objective:
         # An example of each class, whose label stands for it.
         self._firsts = firsts
 
-    def _require_fitting_loss(self, logits: torch.Tensor) -> None:
+    def _require_fitting_loss(self, logits: torch.Tensor, is_chosen: bool) -> None:
         advice = "give loss=, a function of its outputs and the labels"
         if not self.classes:
             if self._outputs > 1 or self._loss != "mse":
@@ -82,7 +105,13 @@ class Objective:
         if self._loss == "mse" and self._outputs == 1:
             return
         classes, most = class_numbers(self._examples.labels), max(self._outputs, 2)
-        if classes is None or classes.min() < 0 or classes.max() >= most:
+        if self._outputs == 1 and are_signs(self._examples.labels):
+            if not is_chosen:
+                raise InputError(
+                    "the labels are -1 and 1, so say what the model is trained by: "
+                    "loss='cross-entropy' for the logistic loss, 'mse', or a function"
+                )
+        elif classes is None or classes.min() < 0 or classes.max() >= most:
             raise InputError(
                 f"the model's {self._outputs} output(s) are for the classes 0 to {most - 1}, and "
                 f"the labels are not all among those; {advice}"
@@ -91,6 +120,12 @@ class Objective:
             raise InputError(
                 f"the model ends in {squashing}, so it returns probabilities; {advice}"
             )
+
+    def blind_loss(self) -> float:
+        """Of a guess that knows only the classes or the mean. Infinite if that is not known."""
+        if self._loss == "cross-entropy":
+            return math.log(max(self._outputs, 2))
+        return float(self.values.var()) if self._loss == "mse" and not self.classes else math.inf
 
     def stored(self, values: NDArray[np.float64]) -> Any:
         """These labels, as the data set holds its own."""
@@ -123,13 +158,7 @@ class Objective:
 
     def _score(self, output: Any, labels: torch.Tensor, like: torch.Tensor) -> tuple[float, float]:
         if callable(self._loss):
-            loss = torch.as_tensor(self._loss(output, _models.prepared(labels, like)))
-            if loss.numel() not in (1, len(labels)):
-                raise InputError(
-                    "loss= must return a batch's mean loss, or a loss for each example; it returns "
-                    f"the shape {tuple(loss.shape)}"
-                )
-            return float(loss.double().mean()), math.nan
+            return _own_loss(self._loss, output, _models.prepared(labels, like)), math.nan
         logits = _models.logits_in(output, len(labels)).to("cpu", torch.float64)
         if logits.shape[1] != self._outputs:
             raise InputError(f"the model gave {self._outputs} outputs, and now {logits.shape[1]}")
@@ -137,6 +166,7 @@ class Objective:
             z, target = logits[:, 0], labels.reshape(-1).double()
             if self._loss == "mse":
                 return float(functional.mse_loss(z, target)), math.nan
+            target = (target > 0).double()
             loss, right = functional.binary_cross_entropy_with_logits(z, target), (z > 0) == target
         else:
             classes = labels.argmax(1) if labels[0].numel() > 1 else labels.reshape(-1).long()

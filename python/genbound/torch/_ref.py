@@ -54,8 +54,8 @@ class Start:
         self.count = min(2, len(examples))
         self._make = (lambda: make_model) if isinstance(make_model, nn.Module) else make_model
         first, second = self._made(), self._made()
-        shared = {id(t) for t in _models.tensors_of(first)}
-        if any(id(t) in shared for t in _models.tensors_of(second)):
+        memories = [_models.memory_of(_models.tensors_of(model)) for model in (first, second)]
+        if memories[0] & memories[1]:
             self._make = lambda: _models.copy_of(first)
             second = self._made()
         self.name = _models.name_of(second)
@@ -104,7 +104,7 @@ class Trainings:
         self.name, self.loss_name = self.start.name, self.objective.loss_name
         self.classes, self.labels = self.objective.classes, self.objective.values
         self.real_model: nn.Module
-        self.real_initial_loss = math.nan
+        self.real_initial_loss = self.real_final_loss = math.nan
 
     def fit(self, given: bytearray, run: int) -> Fit:
         values = np.frombuffer(given)
@@ -112,19 +112,25 @@ class Trainings:
         model = self.start.model()
         initial, by_batch = self._initial_losses(model, labels)
         before = [p.detach().clone() for p in model.parameters()]
-        model = self._trained(model, relabelled(self.examples, self.objective.stored(values)))
+        with _foreign.noting(_foreign.on_random_labels(self.classes) if run else None):
+            model = self._trained(model, relabelled(self.examples, self.objective.stored(values)))
         has_moved = not _same_tensors(before, list(model.parameters()))
         with _models.evaluating(model):
             (final, accuracy), (on_real, _) = self.objective.scores(
                 model, [labels, self.examples.labels], self.batch
             )
         if run == 0:
-            self.real_model, self.real_initial_loss = model, initial
+            self.real_model, self.real_initial_loss, self.real_final_loss = model, initial, final
             if not has_moved:
                 warn(
                     "train= left the model's weights as they were; it must train the model that "
                     "it is given, with an optimizer made for that model, or return the one that "
                     "it trained"
+                )
+            elif 2 * (blind := self.objective.blind_loss()) < final < math.inf:
+                warn(
+                    f"the training on the real labels ends with a loss of {final:.3g}, and a blind "
+                    f"guess has {blind:.3g}. If train= finds a lower one: {_models.AS_THEY_ARE}"
                 )
         elif has_moved and not np.array_equal(values, self.labels):
             self._suspect_real_labels(model, final, on_real)
@@ -146,12 +152,17 @@ class Trainings:
         return returned if isinstance(returned, nn.Module) else model
 
     def _suspect_real_labels(self, model: nn.Module, on_noise: float, on_real: float) -> None:
-        advice = "it must read the data set that it is given, and no other"
+        advice = "it must read only the data set that it is given, and no earlier run's checkpoint"
         if _same_tensors(list(model.parameters()), list(self.real_model.parameters())):
             raise InputError(
                 f"train= gives the same weights on random labels as on real ones; {advice}"
             )
-        if on_real < min(on_noise, self.real_initial_loss) / 2:
+        # An honest run gains nothing on the real labels. A suspect one gains more than the draw of
+        # labels explains, and half of what the real run did; or it halves their loss.
+        honest = min(on_noise, self.real_initial_loss)
+        beyond_chance = honest * (1 - 4 / math.sqrt(len(self.examples)))
+        halfway = (honest + self.real_final_loss) / 2
+        if on_real < max(honest / 2, min(beyond_chance, halfway)):
             warn(
                 f"a training on random labels ends with a loss of {on_noise:.3g} on those and "
                 f"{on_real:.3g} on the real ones, so train= may have used the real ones; {advice}"

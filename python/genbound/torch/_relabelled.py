@@ -79,6 +79,14 @@ class Relabelled(data.Dataset[Any]):
             return type(value)(self._shown(name, part) for part in value)
         return self._shown(name, value)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_") and hasattr(self._source, name):
+            raise AttributeError(
+                f"train= cannot set dataset.{name}, since every run reads the same data set. Set "
+                "it before the call, or wrap the data set in one of your own"
+            )
+        super().__setattr__(name, value)
+
     def _in_place_of(self, all_labels: Any) -> Any:
         labels = as_numpy(all_labels)
         kind = self._labels.dtype if self._labels.dtype.kind == "f" else labels.dtype
