@@ -190,6 +190,19 @@ def test_real_labels_are_suspected_even_if_they_are_hard_to_fit():
         gb.torch.ref(make_model, lambda m, _: descend(m, x, y, steps=next(steps)), (x, y), 1)
 
 
+def test_initial_weights_that_suit_the_real_labels_raise_no_suspicion():
+    def lucky():
+        model = nn.Linear(6, 1)
+        model.weight.data, model.bias.data = torch.eye(6)[:1].clone(), torch.zeros(1)
+        return model
+
+    def briefly(model, pair):
+        descend(model, *pair, functional.mse_loss, steps=3, rate=0.05)
+
+    x = torch.randn(3000, 6, generator=torch.Generator().manual_seed(1))
+    assert gb.torch.ref(lucky, briefly, (x, x[:, :1] + 1), 1)["ref"] < 1
+
+
 def test_a_loop_that_changes_its_inputs_or_its_data_set_is_told():
     def scaling(model, pair):
         descend(model, (pair[0] - 100) / 10, pair[1])

@@ -133,7 +133,7 @@ class Trainings:
                     f"guess has {blind:.3g}. If train= finds a lower one: {_models.AS_THEY_ARE}"
                 )
         elif has_moved and not np.array_equal(values, self.labels):
-            self._suspect_real_labels(model, final, on_real)
+            self._suspect_real_labels(model, initial, final, on_real)
         return Fit(by_batch if self.starts_by_batch else initial, final, by_batch, accuracy)
 
     def _initial_losses(self, model: nn.Module, labels: torch.Tensor) -> tuple[float, float]:
@@ -151,18 +151,27 @@ class Trainings:
             returned = self.train(model, dataset)
         return returned if isinstance(returned, nn.Module) else model
 
-    def _suspect_real_labels(self, model: nn.Module, on_noise: float, on_real: float) -> None:
+    def _least_honest_loss(self, initial: float, on_noise: float) -> float:
+        """On the real labels, of a run whose loss on random ones went from `initial` to `on_noise`.
+
+        A suspect run halves that loss, or gains more than chance and half the real run's gain.
+        """
+        unlearned = min(on_noise, self.real_initial_loss, self.objective.blind_loss())
+        # The initial weights may happen to suit the real labels, and a short run keeps that lead.
+        expected = min(unlearned, on_noise - (initial - self.real_initial_loss))
+        beyond_chance = expected * (1 - 4 / math.sqrt(len(self.examples)))
+        halfway = (expected + self.real_final_loss) / 2
+        return max(unlearned / 2, min(beyond_chance, halfway, expected))
+
+    def _suspect_real_labels(
+        self, model: nn.Module, initial: float, on_noise: float, on_real: float
+    ) -> None:
         advice = "it must read only the data set that it is given, and no earlier run's checkpoint"
         if _same_tensors(list(model.parameters()), list(self.real_model.parameters())):
             raise InputError(
                 f"train= gives the same weights on random labels as on real ones; {advice}"
             )
-        # An honest run gains nothing on the real labels. A suspect one gains more than the draw of
-        # labels explains, and half of what the real run did; or it halves their loss.
-        honest = min(on_noise, self.real_initial_loss)
-        beyond_chance = honest * (1 - 4 / math.sqrt(len(self.examples)))
-        halfway = (honest + self.real_final_loss) / 2
-        if on_real < max(honest / 2, min(beyond_chance, halfway)):
+        if on_real < self._least_honest_loss(initial, on_noise):
             warn(
                 f"a training on random labels ends with a loss of {on_noise:.3g} on those and "
                 f"{on_real:.3g} on the real ones, so train= may have used the real ones; {advice}"
