@@ -159,7 +159,7 @@ class Trainings:
         unlearned = min(on_noise, self.real_initial_loss, self.objective.blind_loss())
         # The initial weights may happen to suit the real labels, and a short run keeps that lead.
         expected = min(unlearned, on_noise - (initial - self.real_initial_loss))
-        beyond_chance = expected * (1 - 4 / math.sqrt(len(self.examples)))
+        beyond_chance = expected * (1 - 3 / math.sqrt(len(self.examples)))
         halfway = (expected + self.real_final_loss) / 2
         return max(unlearned / 2, min(beyond_chance, halfway, expected))
 
