@@ -104,8 +104,10 @@ std::array<double, scored_runs> excess_risks(const Problem& problem,
 Outcome score(const Problem& problem, double optimal_risk, const Trajectory& trajectory,
               Draws& draws);
 
-/// Closed forms: squared loss with d = 1, and cosine loss with d = t = 1.
+/// Closed forms: squared loss with d = 1 or t = 1, and cosine loss with d = t = 1.
 ClosedForms closed_forms(const Problem& problem, const ExactParameters& given);
+/// Σ (λ_k/λ₁)^power. Unless it is short or plain, it comes from the doubles.
+Real harmonic_sum(const Problem& problem, const ExactParameters& given, int power);
 /// φ(r) and φ′(r).
 Real exact_loss(const Loss& loss, const Real& r, const ExactParameters& given);
 Real exact_slope(const Loss& loss, const Real& r, const ExactParameters& given);

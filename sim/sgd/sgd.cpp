@@ -122,25 +122,12 @@ class Sgd : public SimulationOf<Outcome> {
       return exact_loss(p_.loss, given("noise"), given);
     });
     add_constant("excess_zero", excess_zero, [this](const ExactParameters& given) {
-      const Real error = given("signal") * given("radius") / real::sqrt(harmonic_sum(given));
+      const Real error = given("signal") * given("radius") / real::sqrt(harmonic_sum(p_, given, 1));
       const auto loss = [&](const Real& r) { return exact_loss(p_.loss, r, given); };
       const Real s = given("noise");
       return (loss(error - s) + loss(error + s)) / 2 - loss(s);
     });
     return limit;
-  }
-
-  /// Σ k^−decay, which is R²/λ₁. Unless it is short or plain, it comes from the doubles.
-  Real harmonic_sum(const ExactParameters& given) const {
-    const Real decay = given("decay");
-    if (decay.is_zero()) return p_.d;
-    if (p_.d > 8) {
-      const double sum = std::pow(p_.radius / p_.scales[0], 2);
-      return Real::around(sum, sum * 0x1p-52 * static_cast<double>(p_.d + 1000));
-    }
-    Real sum;
-    for (std::size_t k = 1; k <= p_.d; ++k) sum = sum + real::pow(k, -decay);
-    return sum;
   }
 
   void describe() {
@@ -173,7 +160,8 @@ class Sgd : public SimulationOf<Outcome> {
   void define_quantities(Interval loss, Interval gradient, double c3) {
     const auto steps = Interval::point(static_cast<double>(p_.steps));
     // On a table, a residual beyond π/2 lets the cosine risk fall under that of θ*.
-    const Interval excess = p_.table && loss.bounded() ? loss - loss : loss;
+    Interval excess = p_.table && loss.bounded() ? loss - loss : loss;
+    if (!p_.table && loss.bounded()) excess.hi = computed(loss.hi * std::cos(p_.noise)).hi;
     const Interval fit{-infinity, 1};
     const Interval initial = p_.table ? Interval{0, computed(c3).hi} : computed(c3);
     const auto fit_from = [&](double initial_loss) {

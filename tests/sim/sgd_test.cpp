@@ -102,6 +102,8 @@ TEST_CASE("The closed forms agree with the simulation", "[sim]") {
   const std::string text =
       GENERATE("loss=squared d=1 n=5 steps=23 eta=0.3 sigma=0.2 radius=1.7 noise=0.6",
                "loss=squared d=1 n=2 steps=1 eta=0.45 sigma=0 radius=2",
+               "loss=squared d=3 n=4 steps=1 eta=0.3 sigma=0.4 radius=1.5 noise=0.6",
+               "loss=squared d=40 n=3 steps=1 eta=0.7 sigma=0 decay=1.5 signal=-2",
                "d=1 n=4 steps=1 eta=0.2 sigma=0.5 radius=2 noise=0.5");
   const auto simulator = find_simulator("sgld");
   const auto simulation = simulator->create(simulator->complete(parameters(text)), nullptr);
