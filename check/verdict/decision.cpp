@@ -157,7 +157,8 @@ void Comparison::decide_from_trials(double alpha) {
     finding_.note = "a denominator's interval contains zero";
   if (test.evidence > Evidence::finite_sample) {
     const Interval limits = estimator_.guaranteed_limits(used, alpha_each);
-    if (limits.lo > 0) test = {test.value, limits, Evidence::finite_sample};
+    if (limits.lo > 0 || (options_.student && limits.hi < 0))
+      test = {test.value, limits, Evidence::finite_sample};
   }
   const Number& unit = *(denominator_ ? fraction_unit_ : unit_)->number;
   finding_.margin = identity_ ? estimator_.estimate(margin_, alpha_each)

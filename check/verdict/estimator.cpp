@@ -284,7 +284,7 @@ Estimate Estimator::estimate_jointly(const Expr& tracked, double alpha) {
 Interval Estimator::guaranteed_limits(const Expr& tracked, double alpha_each) const {
   return range_of(tracked, [&](const Node& node) {
     const Statistic& statistic = statistics_[node.index];
-    const Estimate mean = statistic.mean(alpha_each, student_);
+    const Estimate mean = statistic.mean(alpha_each, false);
     return mean.evidence <= Evidence::finite_sample ? mean.interval
                                                     : statistic.capped_limit(alpha_each);
   });
