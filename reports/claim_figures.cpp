@@ -60,15 +60,6 @@ void add(Panel& panel, const std::string& label, Style style, PlotPoint point) {
   series->points.push_back(point);
 }
 
-PlotPoint point_of(double x, const Json& object, const std::string& key) {
-  const double y = get_number(object, key);
-  if (!object.contains(key + "_interval")) return {x, y, y, y};
-  const Json& ends = object[key + "_interval"];
-  constexpr double unbounded = std::numeric_limits<double>::infinity();
-  return {x, y, ends.at(0).is_null() ? -unbounded : ends[0].get<double>(),
-          ends.at(1).is_null() ? unbounded : ends[1].get<double>()};
-}
-
 std::string without_term(const Json& claim) {
   return "without " + shorten(claim.at("ablation").at("term").get<std::string>(), 12);
 }
@@ -165,6 +156,15 @@ bool keep_near(Panel& panel, const Panel& centre) {
 }
 
 }  // namespace
+
+PlotPoint point_of(double x, const Json& object, const std::string& key) {
+  const double y = get_number(object, key);
+  if (!object.contains(key + "_interval")) return {x, y, y, y};
+  const Json& ends = object[key + "_interval"];
+  constexpr double unbounded = std::numeric_limits<double>::infinity();
+  return {x, y, ends.at(0).is_null() ? -unbounded : ends[0].get<double>(),
+          ends.at(1).is_null() ? unbounded : ends[1].get<double>()};
+}
 
 std::optional<Figure> profile_figure(const Json& profile, const std::string& stem) {
   const auto name = profile.at("parameter").get<std::string>();

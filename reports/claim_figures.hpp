@@ -7,6 +7,9 @@
 
 namespace genbound {
 
+/// A field of the object, with its `_interval`.
+PlotPoint point_of(double x, const Json& object, const std::string& key);
+
 /// A claim's two sides against its swept parameter, and for a fitted constant, the need for it.
 /// The figures' names start with `stem`.
 std::vector<Figure> claim_figures(const Json& claim, const std::string& stem);

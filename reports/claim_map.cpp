@@ -63,18 +63,41 @@ std::vector<Tile> tiles_of(const Json& claim) {
 /// Tiles that differ in two keys alone.
 using Slice = std::vector<Tile*>;
 
-/// Numbers rise, and anything else stays in the order written.
+/// What a key's value comes to; nothing if it is no number, or not the same all over the slice.
+std::optional<double> number_in(const Slice& slice, const std::string& key,
+                                const std::string& value) {
+  std::optional<double> number = parse_number(value);
+  if (number) return number;
+  for (const Tile* tile : slice) {
+    if (tile->keys.at(key) != value) continue;
+    const double own = get_number(tile->cell->at("params"), key);
+    if (std::isnan(own) || number.value_or(own) != own) return std::nullopt;
+    number = own;
+  }
+  return number;
+}
+
+/// In the order written.
 std::vector<std::string> values_in(const Slice& slice, const std::string& key) {
   std::vector<std::string> values;
   std::set<std::string> seen;
   for (const Tile* tile : slice) {
     if (seen.insert(tile->keys.at(key)).second) values.push_back(tile->keys.at(key));
   }
-  if (std::all_of(values.begin(), values.end(),
-                  [](const std::string& value) { return parse_number(value).has_value(); })) {
-    std::sort(values.begin(), values.end(),
-              [](const auto& a, const auto& b) { return parse_number(a) < parse_number(b); });
+  return values;
+}
+
+/// Numbers rise, and anything else stays in the order written.
+std::vector<std::string> ordered_values(const Slice& slice, const std::string& key) {
+  std::vector<std::string> values = values_in(slice, key);
+  std::map<std::string, double> numbers;
+  for (const std::string& value : values) {
+    const auto number = number_in(slice, key, value);
+    if (!number) return values;
+    numbers[value] = *number;
   }
+  std::stable_sort(values.begin(), values.end(),
+                   [&](const auto& a, const auto& b) { return numbers[a] < numbers[b]; });
   return values;
 }
 
@@ -113,15 +136,29 @@ Plane plane_of(std::vector<Tile>& tiles, const std::string& across, const std::s
   return plane;
 }
 
+/// The keys that take several values. Those that the grid sweeps come first.
+std::vector<std::string> varying_keys(const std::vector<Tile>& tiles) {
+  std::set<std::string> swept;
+  std::set<std::string> varying;
+  for (const Tile& tile : tiles) {
+    swept.insert(tile.cell->at("axis").get<std::string>());
+    for (const auto& [name, value] : tile.keys) {
+      if (value != tiles[0].keys.at(name)) varying.insert(name);
+    }
+  }
+  std::vector<std::string> keys(varying.begin(), varying.end());
+  std::stable_partition(keys.begin(), keys.end(),
+                        [&](const std::string& key) { return swept.contains(key); });
+  return keys;
+}
+
 /// The pair of keys that maps most new tiles, in the fewest panels.
 Plane best_plane(std::vector<Tile>& tiles) {
-  std::set<std::string> swept;
-  for (const Tile& tile : tiles) swept.insert(tile.cell->at("axis").get<std::string>());
+  const std::vector<std::string> keys = varying_keys(tiles);
   Plane best;
-  for (const std::string& across : swept) {
-    for (const auto& key : tiles[0].keys) {
-      if (key.first == across) continue;
-      Plane plane = plane_of(tiles, across, key.first);
+  for (auto across = keys.begin(); across != keys.end(); ++across) {
+    for (auto up = std::next(across); up != keys.end(); ++up) {
+      Plane plane = plane_of(tiles, *across, *up);
       if (plane.fresh > best.fresh ||
           (plane.fresh == best.fresh && plane.slices.size() < best.slices.size()))
         best = std::move(plane);
@@ -130,23 +167,34 @@ Plane best_plane(std::vector<Tile>& tiles) {
   return best;
 }
 
+std::string short_exponent(const std::string& number) {
+  return replace_all(replace_all(replace_all(number, "e-0", "e-"), "e+0", "e"), "e+", "e");
+}
+
+std::string ratio_in_brief(double x) {
+  // A bound that is nearly reached must not read as one that is just reached.
+  const char* form = std::abs(x - 1) < 0.06 ? "{:.3g}"
+                     : x < 0.01 || x >= 1e4 ? "{:.1g}"
+                     : x < 10               ? "{:.2g}"
+                                            : "{:.0f}";
+  return short_exponent(fmt::format(fmt::runtime(form), x));
+}
+
 /// The tightness; or, where no bad event was seen, the limit that it lies under.
 std::pair<double, std::string> tightness_of(const Json& cell) {
-  const auto in_brief = [](double x) {
-    // A bound that is nearly reached must not read as one that is just reached.
-    const char* form = std::abs(x - 1) < 0.06 ? "{:.3g}"
-                       : x < 0.01 || x >= 1e4 ? "{:.1g}"
-                       : x < 10               ? "{:.2g}"
-                                              : "{:.0f}";
-    return replace_all(
-        replace_all(replace_all(fmt::format(fmt::runtime(form), x), "e-0", "e-"), "e+0", "e"), "e+",
-        "e");
-  };
   const double value = get_number(cell, "tightness");
-  if (std::isfinite(value)) return {value, in_brief(value)};
+  if (std::isfinite(value)) return {value, ratio_in_brief(value)};
   const Json limit = cell.value("tightness_interval", Json::array({nullptr, nullptr})).at(1);
   if (!limit.is_number()) return {value, ""};
-  return {0, "<" + in_brief(limit.get<double>())};
+  return {0, "<" + ratio_in_brief(limit.get<double>())};
+}
+
+/// For a vacuous upper bound that holds: how many times the trivial one it is. Otherwise empty.
+std::string distance_from_use(const Json& cell) {
+  const double trivial = get_number(cell, "trivial");
+  const double times = get_number(cell, "bound") / trivial;
+  const bool applies = cell.at("verdict") == "holds" && cell.at("vacuous") && trivial > 0;
+  return applies && times >= 1 && std::isfinite(times) ? "×" + ratio_in_brief(times) : "";
 }
 
 std::pair<std::string, Area::Shade> shade_of(const Json& cell, double tightness) {
@@ -164,8 +212,24 @@ std::pair<std::string, Area::Shade> shade_of(const Json& cell, double tightness)
 
 std::string compact_label(const std::string& value, std::size_t width) {
   const auto number = parse_number(value);
-  return number ? brief(*number)
-                : shorten(replace_all(replace_all(value, " * ", "·"), " / ", "/"), width);
+  if (!number) {
+    const std::string tight = replace_all(replace_all(value, " * ", "·"), " / ", "/");
+    return shorten(replace_all(tight, "sqrt(", "√("), width);
+  }
+  const bool is_round = std::abs(*number) >= 1e5 && round_to_digits(*number, 1) == *number;
+  return is_round ? short_exponent(fmt::format("{:.0e}", *number)) : brief(*number);
+}
+
+/// A formula among numbers is shown as its number.
+void make_labels(std::vector<std::string>& values, const Slice& slice, const std::string& key,
+                 std::size_t width) {
+  const bool has_number = std::any_of(values.begin(), values.end(), [](const std::string& value) {
+    return parse_number(value).has_value();
+  });
+  for (std::string& value : values) {
+    const auto number = has_number ? number_in(slice, key, value) : std::nullopt;
+    value = compact_label(number ? exact_text(*number) : value, width);
+  }
 }
 
 /// The keys that tell it from the plane's other panels; if it is the only one, all that are fixed.
@@ -185,8 +249,8 @@ Panel map_panel(const Slice& slice, const Plane& plane) {
   Panel panel{.title = slice_title(slice, plane),
               .x_label = plane.across,
               .x = Panel::X::map,
-              .columns = values_in(slice, plane.across),
-              .rows = values_in(slice, plane.up)};
+              .columns = ordered_values(slice, plane.across),
+              .rows = ordered_values(slice, plane.up)};
   const auto place = [](const std::vector<std::string>& values, const std::string& value) {
     return static_cast<double>(std::find(values.begin(), values.end(), value) - values.begin());
   };
@@ -195,7 +259,8 @@ Panel map_panel(const Slice& slice, const Plane& plane) {
     constexpr double half = 0.48;
     const double x = place(panel.columns, tile->keys.at(plane.across));
     const double y = place(panel.rows, tile->keys.at(plane.up));
-    const auto [tightness, text] = tightness_of(*tile->cell);
+    auto [tightness, text] = tightness_of(*tile->cell);
+    if (const std::string far = distance_from_use(*tile->cell); !far.empty()) text = far;
     const auto [label, shade] = shade_of(*tile->cell, tightness);
     panel.shade(
         label, shade,
@@ -203,8 +268,8 @@ Panel map_panel(const Slice& slice, const Plane& plane) {
     cells.push_back(tile->cell);
   }
   panel.interest = interest_of(cells);
-  for (std::string& value : panel.columns) value = compact_label(value, 14);
-  for (std::string& value : panel.rows) value = compact_label(value, 16);
+  make_labels(panel.columns, slice, plane.across, 14);
+  make_labels(panel.rows, slice, plane.up, 16);
   return panel;
 }
 
@@ -227,15 +292,21 @@ std::vector<Figure> claim_maps(const Json& claim, const std::string& stem) {
     const Plane plane = best_plane(tiles);
     if (plane.slices.empty()) break;
     std::vector<Panel> panels;
+    bool has_distance = false;
     for (const Slice& slice : plane.slices) {
       panels.push_back(map_panel(slice, plane));
-      for (Tile* tile : slice) tile->mapped = true;
+      for (Tile* tile : slice) {
+        tile->mapped = true;
+        has_distance = has_distance || !distance_from_use(*tile->cell).empty();
+      }
     }
     const Figure blank{
         .name = fmt::format("{}-map{}", stem, number == 1 ? "" : std::to_string(number)),
-        .caption = fmt::format("Tightness over {} and {}: the side that should be smaller, divided "
-                               "by the other. At 1 the bound is reached.",
-                               plane.across, plane.up),
+        .caption =
+            fmt::format("Tightness over {} and {}: the side that should be smaller, divided "
+                        "by the other. At 1 the bound is reached.{}",
+                        plane.across, plane.up,
+                        has_distance ? " “×3” marks a bound that is 3 times the trivial one." : ""),
         .y_label = plane.up,
         .panel_height = 360};
     for (Figure& figure : paginate(blank, std::move(panels))) figures.push_back(std::move(figure));

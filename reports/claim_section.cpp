@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "reports/claim_experiment.hpp"
+#include "reports/claim_tracking.hpp"
 #include "reports/html.hpp"
 #include "reports/latex.hpp"
 #include "reports/mathml.hpp"
@@ -183,8 +184,8 @@ std::string claim_section(const Json& result, std::size_t position, const std::s
   return fmt::format(
       "<section id=\"{}\">\n{}\n</section>\n", html::slug(claim, position),
       join({alone ? "" : claim_heading(claim), alone ? "" : claim_finding(claim),
-            remarks_on(claim, claims), figures, proof_chain(claim, claims), terms(claim),
-            claim_experiment(claim, result), assumptions(claim), cell_table(claim),
+            remarks_on(claim, claims), figures, tracking_table(claim), proof_chain(claim, claims),
+            terms(claim), claim_experiment(claim, result), assumptions(claim), cell_table(claim),
             html::folded("As LaTeX", tag("pre", html::escape(claim_in_latex(claim)), "copy")),
             tag("h3", "Repeat it"), tag("pre", text(claim, "command"), "copy")},
            "\n"));

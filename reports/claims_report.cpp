@@ -6,6 +6,7 @@
 #include "reports/claim_figures.hpp"
 #include "reports/claim_map.hpp"
 #include "reports/claim_section.hpp"
+#include "reports/claim_tracking.hpp"
 #include "reports/claims_overview.hpp"
 #include "reports/content.hpp"
 #include "reports/html.hpp"
@@ -22,7 +23,7 @@ using html::text;
 struct PlacedFigure {
   Figure figure;
   std::size_t claim;
-  /// It follows a map of the same cells.
+  /// It follows a map of the same cells, or their tracking.
   bool folded = false;
 };
 
@@ -39,10 +40,11 @@ std::vector<PlacedFigure> figures_of_claim(const Json& result, std::size_t place
   if (minor && claim.at("verdict") != "violated") return {};
   std::vector<PlacedFigure> placed;
   for (Figure& map : claim_maps(claim, stem)) placed.push_back({std::move(map), place});
-  const bool mapped = !placed.empty();
-  if (!(abridged && mapped)) {
+  for (Figure& figure : tracking_figures(claim, stem)) placed.push_back({std::move(figure), place});
+  const bool drawn = !placed.empty();
+  if (!(abridged && drawn)) {
     for (Figure& figure : claim_figures(claim, stem))
-      placed.push_back({std::move(figure), place, mapped});
+      placed.push_back({std::move(figure), place, drawn});
   }
   if (minor && placed.size() > 1) placed.erase(placed.begin() + 1, placed.end());
   return placed;

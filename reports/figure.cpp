@@ -34,6 +34,10 @@ std::string gnuplot_text(std::string_view text) {
   return fmt::format("'{}'", safe);
 }
 
+bool is_measured(const Panel& panel) {
+  return panel.x == Panel::X::scatter || panel.x == Panel::X::cloud;
+}
+
 struct Scale {
   double lo;
   double hi;
@@ -85,8 +89,9 @@ std::string scatter_axis(double lo, double hi) {
   if (lo > 0 && hi > 100 * lo) {
     const double pad = std::pow(hi / lo, 0.05);
     const double decades = std::ceil(std::log10(hi / lo) / 5);
-    return fmt::format("set logscale x\nset xrange [{:.16e}:{:.16e}]\nset xtics {:e}\n", lo / pad,
-                       hi * pad, std::pow(10, decades));
+    return fmt::format(
+        "set logscale x\nset format x '%g'\nset xrange [{:.16e}:{:.16e}]\nset xtics {:e}\n",
+        lo / pad, hi * pad, std::pow(10, decades));
   }
   const double pad = 0.05 * (hi - lo);
   return fmt::format("set xrange [{:.16e}:{:.16e}]\nset xtics {:e}\n", lo - pad, hi + pad,
@@ -103,15 +108,14 @@ std::string x_axis(const Panel& panel) {
   }
   const double lo = *xs.begin();
   const double hi = *xs.rbegin();
-  if ((panel.x == Panel::X::scatter || panel.x == Panel::X::profile) &&
-      hi > lo + 1e-5 * std::abs(hi)) {
+  if ((is_measured(panel) || panel.x == Panel::X::profile) && hi > lo + 1e-5 * std::abs(hi)) {
     return fmt::format("{}set xlabel {}\n", scatter_axis(lo, hi), gnuplot_text(panel.x_label));
   }
   if (panel.x == Panel::X::continuous && lo < hi) {
     return fmt::format("set xrange [{:.16e}:{:.16e}]\nset xtics {:e}\nset xlabel {}\n", lo, hi,
                        tic_spacing(hi - lo), gnuplot_text(panel.x_label));
   }
-  const bool separate = panel.x == Panel::X::cases || panel.x == Panel::X::scatter || lo == hi;
+  const bool separate = panel.x == Panel::X::cases || is_measured(panel) || lo == hi;
   // The scale is the one that keeps the closest two tics furthest apart.
   double linear_gap = 1;
   double log_gap = 1;
@@ -211,7 +215,7 @@ std::string panel_script(const Figure& figure, const Panel& panel, std::size_t& 
   for (const Series& series : panel.series) {
     const std::string source = fmt::format("'{}.dat' index {}", figure.name, block++);
     const std::string_view style = styles.at(static_cast<std::size_t>(series.style));
-    const bool joined = panel.x != Panel::X::cases && panel.x != Panel::X::scatter &&
+    const bool joined = panel.x != Panel::X::cases && !is_measured(panel) &&
                         series.style < Series::Style::limit && series.points.size() > 1;
     const char* with = !joined                           ? "points"
                        : panel.x == Panel::X::continuous ? "lines"

@@ -42,8 +42,9 @@ struct Panel {
   std::string title;
   std::string x_label;
   /// A few settings, each with a tic; numbered cases, which no line should join; time; a
-  /// measured value, for a cloud of points; many settings; or the columns of a map.
-  enum class X { settings, cases, continuous, scatter, profile, map } x = X::settings;
+  /// measured value, for a cloud of points; many settings; the columns of a map; or a measured
+  /// value again, where y may span powers of ten.
+  enum class X { settings, cases, continuous, scatter, profile, map, cloud } x = X::settings;
   std::vector<Series> series;
   std::vector<Area> areas;
   /// A map's labels, at 0, 1, 2, …

@@ -55,6 +55,14 @@ void Block::set(const Axis& axis) {
   }
 }
 
+std::vector<Expr> Claim::tracked() const {
+  if (!track) return {};
+  std::vector<Expr> all{track->target};
+  all.insert(all.end(), track->measures.begin(), track->measures.end());
+  if (track->bound) all.push_back(track->bound);
+  return all;
+}
+
 bool Claim::is_choice(std::string_view name) const {
   return model && std::count(model->choices.begin(), model->choices.end(), name) > 0;
 }

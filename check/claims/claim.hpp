@@ -62,6 +62,14 @@ struct Fit {
   std::optional<double> frozen;
 };
 
+/// Measures that should rise and fall with a target, as the setting changes. They get no verdict.
+struct Track {
+  Expr target;
+  std::vector<Expr> measures;
+  /// To draw beside the target; may be null.
+  Expr bound;
+};
+
 /// A claim's own experiment; see docs/models.md.
 struct ClaimModel {
   std::string text;
@@ -103,7 +111,10 @@ struct Claim {
 
   /// Null for a built-in simulator.
   std::shared_ptr<const ClaimModel> model;
+  std::optional<Track> track;
 
+  /// The track's target, its measures, and its bound if it has one.
+  std::vector<Expr> tracked() const;
   /// Whether this is one of the model's `any_…` names.
   bool is_choice(std::string_view name) const;
   /// Null if neither the simulator nor the model has such a parameter.

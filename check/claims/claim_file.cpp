@@ -60,6 +60,8 @@ void check_names(const Claim& claim) {
   for (const Expr& expr : {claim.trivial, claim.tolerance, claim.variance}) {
     if (expr) where_defined([&] { bind_as_mean(expr, claim, scopes, 0); });
   }
+  for (const Expr& expr : claim.tracked())
+    where_defined([&] { bind_as_mean(expr, claim, scopes, 0); });
 }
 
 class ClaimReader {
@@ -69,10 +71,10 @@ class ClaimReader {
 
   Claim read() {
     file_.allow_keys(
-        entry_,
-        {"id",    "simulator", "statement", "expected", "let",    "assume", "grid",   "search",
-         "along", "trivial",   "tolerance", "variance", "fit",    "terms",  "ablate", "quick_gates",
-         "title", "source",    "fault",     "note",     "repair", "proof",  "model",  "whole"});
+        entry_, {"id",     "simulator",   "statement", "expected",  "let",      "assume", "grid",
+                 "search", "along",       "trivial",   "tolerance", "variance", "fit",    "terms",
+                 "ablate", "quick_gates", "title",     "source",    "fault",    "note",   "repair",
+                 "proof",  "model",       "whole",     "track"});
     read_identity();
     for (const toml::table* owner : {&file_.root(), &entry_}) {
       if (const node* let = owner->get("let")) read_definitions(*let, owner == &entry_);
@@ -82,6 +84,7 @@ class ClaimReader {
     if (const node* grid = entry_.get("grid")) claim_.grid = read_grid(*grid);
     if (const node* search = entry_.get("search")) read_search(*search);
     if (const node* fit = entry_.get("fit")) read_fit(*fit);
+    if (const node* track = entry_.get("track")) read_track(*track);
     read_options();
     read_description();
     file_.placing_errors(entry_, [&] {
@@ -328,6 +331,23 @@ class ClaimReader {
     if (claim_.has_key(claim_.fit->constant)) {
       file_.fail_on(value.source(), "the fitted constant needs a name of its own");
     }
+  }
+
+  void read_track(const node& value) {
+    constexpr std::size_t most_measures = 3;
+    const toml::table& table = file_.table(value, "track");
+    file_.allow_keys(table, {"target", "by", "bound"});
+    if (!table.contains("target") || !table.contains("by"))
+      file_.fail_on(value.source(), "track needs 'target' and 'by'");
+    Track track{.target = expression(*table.get("target"), "target")};
+    for (const node* item : TomlReader::items(*table.get("by")))
+      track.measures.push_back(expression(*item, "a measure"));
+    if (track.measures.empty() || track.measures.size() > most_measures) {
+      file_.fail_on(table.get("by")->source(),
+                    fmt::format("by lists from 1 to {} measures", most_measures));
+    }
+    if (const node* bound = table.get("bound")) track.bound = expression(*bound, "bound");
+    claim_.track = std::move(track);
   }
 
   std::string term(const node& item) const {

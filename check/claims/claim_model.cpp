@@ -78,7 +78,7 @@ class ModelAdopter {
     std::vector<Expr> all{claim_.statement, claim_.trivial, claim_.tolerance, claim_.variance};
     for (const Assumption& assumption : claim_.assumptions) all.push_back(assumption.condition);
     bool uses_constant = false;
-    for_each_name(all, [&](const Node& node) {
+    const auto check = [&](const Node& node) {
       const std::string& name = node.text;
       const bool is_fitted = claim_.fit && name == claim_.fit->constant;
       uses_constant = uses_constant || is_fitted;
@@ -94,9 +94,11 @@ class ModelAdopter {
         known.insert(known.end(), more->begin(), more->end());
       fail_at(node.place,
               fmt::format("unknown name '{}'; {}", shorten(name, 60), suggestion(name, known)));
-    });
+    };
+    for_each_name(all, check);
     if (claim_.fit && !uses_constant)
       fail_at(claim_.statement->place, "the statement does not use the fitted constant");
+    for_each_name(claim_.tracked(), check);
   }
 
   void check_what_the_model_reads() const {

@@ -160,9 +160,9 @@ std::vector<CellPlan> join_series(const Claim& claim, const std::vector<CellPlan
   constexpr std::size_t most_sizes = 100;
   std::vector<CellPlan> joined;
   for (const CellPlan& cell : cells) {
-    if (cell.axis != claim.along || !(cell.settings[0].number(cell.axis) > 0)) {
-      fail("claim {}: a slope needs two or more positive values of {}", claim.id, claim.along);
-    }
+    // A table or `--set` may have taken them away, which must not stop the run's other claims.
+    if (cell.axis != claim.along || !(cell.settings[0].number(cell.axis) > 0))
+      fail<NotApplicable>("a slope needs two or more positive values of {}", claim.along);
     const auto same = std::find_if(joined.begin(), joined.end(), [&](const CellPlan& other) {
       return other.series == cell.series;
     });

@@ -115,6 +115,7 @@ Prober::Prober(Claim claim, const SearchSpace& space, const Settings& settings, 
   settings_.seed = stable_hash(fmt::format("search {}", settings.seed));
   claim_.ablate.clear();
   claim_.terms.clear();
+  claim_.track.reset();
   claim_.grid.clear();
 }
 

@@ -51,6 +51,18 @@ Expr name_of_term(const std::string& term) {
   return make({.op = Op::name, .text = term});
 }
 
+/// They follow the terms, setting by setting. There are none before the first look.
+std::vector<std::vector<Estimate>> tracked_among(std::span<const Estimate> gauges,
+                                                 const Claim& claim, std::size_t settings) {
+  const std::size_t count = claim.tracked().size();
+  std::vector<std::vector<Estimate>> tracked;
+  for (std::size_t s = 0; s < settings && count > 0 && !gauges.empty(); ++s) {
+    const auto own = gauges.subspan(claim.terms.size() + s * count, count);
+    tracked.emplace_back(own.begin(), own.end());
+  }
+  return tracked;
+}
+
 }  // namespace
 
 Cell::Cell(const Claim& claim, CellPlan plan, std::vector<Scope> scopes, Constants constants,
@@ -67,6 +79,7 @@ Cell::Cell(const Claim& claim, CellPlan plan, std::vector<Scope> scopes, Constan
   if (claim.ablate.empty() || (claim.fit && std::isnan(constants.ablated))) return;
   Claim ablated = claim;
   ablated.let[claim.ablate] = number(0);
+  ablated.track.reset();
   ablated_ = make_statement(ablated, constants.ablated, options);
 }
 
@@ -151,6 +164,10 @@ std::unique_ptr<Comparison> Cell::make_statement(const Claim& claim, double cons
   }
   for (const std::string& term : claim.terms) {
     options.gauges.push_back(bind_as_mean(name_of_term(term), claim, scopes_, at));
+  }
+  for (std::size_t scope = 0; scope < scopes_.size(); ++scope) {
+    for (const Expr& expr : claim.tracked())
+      options.gauges.push_back(bind_as_mean(expr, claim, scopes_, scope));
   }
   if (claim.trivial) options.gauges.push_back(bind_as_mean(claim.trivial, claim, scopes_, at));
   return std::make_unique<Comparison>(bind_names(claim.statement, claim, scopes_, at), scopes_,
@@ -278,6 +295,7 @@ CellResult Cell::result() const {
 
   for (std::size_t t = 0; t < claim_->terms.size(); ++t)
     result.terms.push_back(statement_->gauges()[t].value);
+  result.tracked = tracked_among(statement_->gauges(), *claim_, scopes_.size());
   if (claim_->trivial && !statement_->gauges().empty()) {
     result.bound = statement_->bound().value;
     result.trivial = statement_->gauges().back().value;

@@ -50,7 +50,8 @@ Json parameters_json(const ClaimResult& result) {
 }
 
 std::set<std::string> names_used_by(const Claim& claim) {
-  std::vector<Expr> used{claim.statement, claim.trivial};
+  std::vector<Expr> used = claim.tracked();
+  used.insert(used.end(), {claim.statement, claim.trivial});
   for (const Assumption& assumption : claim.assumptions) used.push_back(assumption.condition);
   for (const std::string& name : claim.definitions_in(used)) used.push_back(claim.let.at(name));
   std::set<std::string> names;

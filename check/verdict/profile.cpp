@@ -17,6 +17,7 @@ class Profiler {
       : claim_(broken.claim), centre_(*broken.leading_cell()), settings_(std::move(settings)) {
     claim_.ablate.clear();
     claim_.terms.clear();
+    claim_.track.reset();
     settings_.progress = {};
     allowance_ = std::max(budget / 100, fewest_trials * cost_of_trial(settings_));
   }

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "check/verdict/experiment_json.hpp"
 #include "check/verdict/sentence.hpp"
+#include "check/verdict/tracking.hpp"
 
 namespace genbound {
 namespace {
@@ -106,6 +107,36 @@ Json fit_json(const FitResult& fit, const Claim& claim) {
   return json;
 }
 
+Json tracked_json(const std::vector<Estimate>& values, const Track& track) {
+  const auto mean = [&](std::size_t place) {
+    Json json;
+    put_estimate(json, "mean", values.at(place), "undefined at this setting");
+    return json;
+  };
+  Json json{{"target", mean(0)}};
+  for (std::size_t m = 1; m <= track.measures.size(); ++m) json["by"].push_back(mean(m));
+  if (track.bound) json["bound"] = mean(values.size() - 1);
+  return json;
+}
+
+Json track_json(const ClaimResult& result, const Track& track) {
+  Json json{{"target", to_text(track.target)},
+            {"bound", track.bound ? Json(to_text(track.bound)) : Json()},
+            {"along", result.claim.along},
+            {"finding", text_or_null(describe_tracking(result))}};
+  for (const Tracking& tracking : tracking_of(result)) {
+    Json measure{{"measure", tracking.measure}, {"settings", tracking.settings}};
+    put_number(measure, "kendall", tracking.kendall, "it needs values that differ, on both sides");
+    measure["pairs"] = Json::object();
+    for (const auto& [key, pairs] : tracking.pairs) {
+      measure["pairs"][key] = {
+          {"same", pairs.same}, {"opposite", pairs.opposite}, {"unresolved", pairs.unresolved}};
+    }
+    json["by"].push_back(measure);
+  }
+  return json;
+}
+
 }  // namespace
 
 Json to_json(const Claim& claim) {
@@ -122,7 +153,8 @@ Json to_json(const Claim& claim) {
             {"proof", claim.proof},
             {"assume", Json::array()},
             {"let", Json::array()}};
-  std::vector<Expr> used{claim.statement};
+  std::vector<Expr> used = claim.tracked();
+  used.insert(used.begin(), claim.statement);
   if (claim.model) {
     json["model"] = claim.model->text;
     for (const ParameterSpec& spec : claim.simulator->parameters)
@@ -161,6 +193,7 @@ Json to_json(const CellResult& cell, const Claim& claim) {
   if (cell.plan.settings.size() > 1) {
     for (const Parameters& setting : cell.plan.settings)
       json["slope_over"].push_back(to_json(setting));
+    json["series"] = cell.plan.series;
   } else if (!cell.plan.axis.empty()) {
     json["axis"] = cell.plan.axis;
     json["series"] = cell.plan.series;
@@ -173,6 +206,10 @@ Json to_json(const CellResult& cell, const Claim& claim) {
     json["assumptions"].push_back(assumption_json(assumption, claim));
   if (!cell.terms.empty()) json["terms"] = terms_json(cell, claim);
   if (cell.ablated) json["ablation"] = finding_json(*cell.ablated);
+  if (claim.track) {
+    for (const auto& values : cell.tracked)
+      json["tracked"].push_back(tracked_json(values, *claim.track));
+  }
   return json;
 }
 
@@ -194,6 +231,7 @@ Json to_json(const ClaimResult& result) {
                         {"finding", ablation}};
   }
   if (result.fit) json["fit"] = fit_json(*result.fit, claim);
+  if (claim.track) json["track"] = track_json(result, *claim.track);
   json["left_out"] = result.notes;
   json["cells"] = Json::array();
   for (const CellResult& cell : result.cells) json["cells"].push_back(to_json(cell, claim));

@@ -33,6 +33,8 @@ struct CellResult {
   Parameters spelled_out;
   /// The model's assertions that gave a range which the verdict used.
   std::vector<std::string> rests_on;
+  /// For each of the plan's settings, the mean of each of `Claim::tracked`.
+  std::vector<std::vector<Estimate>> tracked;
 };
 
 struct FitResult {

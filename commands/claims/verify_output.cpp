@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "check/verdict/result_json.hpp"
 #include "check/verdict/sentence.hpp"
+#include "check/verdict/tracking.hpp"
 #include "commands/run.hpp"
 
 namespace genbound::commands {
@@ -68,9 +69,11 @@ Texts verdict_row(const ClaimResult& result, const std::string& remark) {
 }
 
 std::string paragraph_on(const ClaimResult& result) {
-  return fmt::format(
-      "\n{}\n{}", result.claim.id,
-      wrapped(join({describe(result), describe_ablation(result), result.claim.note}, " "), "  "));
+  return fmt::format("\n{}\n{}", result.claim.id,
+                     wrapped(join({describe(result), describe_ablation(result),
+                                   describe_tracking(result), result.claim.note},
+                                  " "),
+                             "  "));
 }
 
 std::string failed_remark(const ClaimResult& result) {

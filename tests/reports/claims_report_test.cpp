@@ -3,6 +3,7 @@
 #include "io/files.hpp"
 #include "reports/claim_figures.hpp"
 #include "reports/claim_map.hpp"
+#include "reports/claim_tracking.hpp"
 #include "reports/compact_svg.hpp"
 #include "reports/content.hpp"
 #include "reports/latex.hpp"
@@ -58,6 +59,45 @@ TEST_CASE("A map puts each cell at its two keys, in the shade of its verdict", "
   // Cells that differ in a third key too are no plane.
   cells[0]["series"] = "d=2, t=0.5";
   CHECK(claim_maps({{"cells", cells}}, "a").empty());
+}
+
+TEST_CASE("A map orders formulas by value, and says how vacuous a bound is", "[reports]") {
+  Json cells;
+  for (const auto& [eta, value] : {std::pair{"1 / n", 0.1}, std::pair{"0.5 / n", 0.05}}) {
+    for (const int s : {1, 200000}) {
+      cells.push_back(swept_cell(10, fmt::format("eta={}, s={}", eta, s), "holds", 0.3));
+      cells.back()["params"]["eta"] = value;
+    }
+  }
+  cells[1].update({{"vacuous", true}, {"bound", 6}, {"trivial", 0.5}});
+  const Panel map = claim_maps({{"cells", cells}}, "a").at(0).panels.at(0);
+  CHECK(map.columns == std::vector<std::string>{"0.5/n", "1/n"});
+  CHECK(tile_of(map, Shade::vacuous) == "×12 at 1/n, 2e5");
+}
+
+TEST_CASE("A tracked target is drawn against its measure, beside its bound", "[reports]") {
+  Json claim = Json::parse(R"({"track": {"target": "<risk>", "along": "n", "finding": null, "by": [
+    {"measure": "<T>", "kendall": 1, "pairs": {"n": {"same": 3, "opposite": 2, "unresolved": 1}}}]}})");
+  for (const int n : {1, 2, 3}) {
+    Json means{{"target", {{"mean", 10 * n}}}, {"bound", {{"mean", 100 * n}}}};
+    means["by"].push_back({{"mean", -n}});
+    claim["cells"].push_back(swept_cell(n, "", n == 2 ? "assumptions-unmet" : "holds", 0));
+    claim["cells"].back()["tracked"].push_back(means);
+  }
+  const Panel cloud = tracking_figures(claim, "a").at(0).panels.at(0);
+  REQUIRE((cloud.series.size() == 2 && cloud.series[0].points.size() == 2));
+  CHECK((cloud.series[0].points[1].x == -3 && cloud.series[0].points[1].y == 30));
+  CHECK(cloud.series[1].points.at(1).y == 300);
+  CHECK_HAS(tracking_table(claim), "3 / 2 / 1");
+  CHECK_FALSE((has(tracking_table(claim), "<T>") || has(tracking_table(claim), "<risk>")));
+
+  // A slope's one cell has a point for each size.
+  Json& series = claim["cells"][0];
+  series["tracked"].push_back(claim["cells"][2]["tracked"][0]);
+  series["slope_over"] = Json::parse(R"([{"n": 4}, {"n": 16}])");
+  claim["cells"] = Json::array({Json(series)});
+  const Panel course = tracking_figures(claim, "a").at(0).panels.at(0);
+  CHECK((course.series.at(1).points.at(1).x == 16 && course.series[1].points[1].y == -3));
 }
 
 TEST_CASE("A profile is shaded where the claim fails", "[reports]") {
