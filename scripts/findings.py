@@ -11,9 +11,8 @@ import tempfile
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-Result = dict[str, Any]
+from findings_maps import Result, maps_section, tracking_section
 
 WIDTH = 105
 LANGUAGE = {"E", "P", "Var", "always", "slope", "and", "or", "not", "e", "pi", "inf"}
@@ -207,6 +206,11 @@ def wrapped(text: str, indent: str = "") -> str:
     return lines.replace(glue, " ")
 
 
+def laid_out(part: str) -> str:
+    """A table, an item of a list, or a paragraph."""
+    return part if part.startswith("|") else wrapped(part, "  " if part.startswith("- ") else "")
+
+
 def names_in(formula: str) -> list[str]:
     """Functions and the language's own words aside."""
     return [name for name in re.findall(r"\b[A-Za-z]\w*\b(?!\()", formula) if name not in LANGUAGE]
@@ -269,9 +273,11 @@ def theorem(claim: Result) -> str:
     if not is_violated:
         parts.append(claim["note"] or "")
     paragraphs = [" ".join(parts)]
-    if claim["vacuous"]:
+    if claim["vacuous"] or (claim["proof"] and not is_violated):
         search = genbound("falsify", claim["id"])
-        paragraphs += [f"Search: {search['finding']}", search["non_vacuous"]["finding"]]
+        paragraphs.append(f"Search: {search['finding']}")
+        if claim["vacuous"]:
+            paragraphs.append(search["non_vacuous"]["finding"])
     return "\n\n".join(map(wrapped, paragraphs))
 
 
@@ -333,6 +339,7 @@ def main() -> None:
         own = [claim for claim in claims.values() if claim["id"].startswith(name + ".")]
         sections.append((own, symbols_of(family, own, claims)))
     parts = [INTRODUCTION.format(seed=run["seed"]).strip()]
+    parts += map(laid_out, maps_section(claims) + tracking_section(claims))
     for own, symbols in sections:
         parts += section(own, symbols, claims)
     Path("docs/findings.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")

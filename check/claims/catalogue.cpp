@@ -17,6 +17,8 @@ std::vector<Claim> parse_builtins() {
       ,
 #include "linear.toml.inc"
       ,
+#include "tracking.toml.inc"
+      ,
 #include "online.toml.inc"
       ,
 #include "classic.toml.inc"

@@ -44,11 +44,27 @@ TEST_CASE("The counterexamples have the values derived by hand", "[check][long]"
   CHECK(result_of("sgd.eq-54").cells[0].finding.lhs.value == Approx(0.028727).margin(1e-6));
 }
 
-TEST_CASE("Two REF theorems are vacuous, and REF matters in the third's lemma", "[check][long]") {
-  for (const char* id : {"sgd.theorem-4.4", "sgld.theorem-4.6"}) {
-    CHECK(result_of(id).vacuous());
-    CHECK(result_of(id).ablated_verdict() == Verdict::holds);
+TEST_CASE("Each REF theorem is decided on 40 cells, 10 with a guarantee", "[check][long]") {
+  const std::string id =
+      GENERATE("sgd.theorem-4.4", "sgld.theorem-4.6", "linear.theorem-4.7-corrected");
+  int decided = 0;
+  int guaranteed = 0;
+  for (const CellResult& cell : result_of(id).cells) {
+    if (cell.finding.verdict != Verdict::holds && cell.finding.verdict != Verdict::violated)
+      continue;
+    ++decided;
+    guaranteed += cell.finding.evidence <= Evidence::finite_sample ? 1 : 0;
   }
+  INFO(id);
+  CHECK(decided >= 40);
+  CHECK(guaranteed >= 10);
+}
+
+TEST_CASE("The SGLD theorem is vacuous, and REF matters only in a linear lemma", "[check][long]") {
+  for (const char* id : {"sgd.theorem-4.4", "sgld.theorem-4.6"})
+    CHECK(result_of(id).ablated_verdict() == Verdict::holds);
+  CHECK(result_of("sgld.theorem-4.6").vacuous());
+  CHECK_FALSE(result_of("sgd.theorem-4.4").vacuous());
   CHECK_FALSE(result_of("linear.theorem-4.7-corrected").vacuous());
   CHECK(result_of("linear.theorem-4.7-corrected").fit->constant == Approx(0.12).margin(0.02));
   CHECK(result_of("linear.lemma-c3-corrected").ablated_verdict() == Verdict::violated);
@@ -88,7 +104,8 @@ TEST_CASE("The catalogue is complete in itself", "[check]") {
   for (const Claim& claim : builtin_claims()) {
     INFO(claim.id);
     CHECK((!claim.title.empty() && !claim.source.empty() && !claim.search.empty()));
-    CHECK(claim.fault.empty() == (claim.expected != Verdict::violated));
+    const bool is_proved = !claim.id.starts_with("tracking.");
+    CHECK(claim.fault.empty() != (is_proved && claim.expected == Verdict::violated));
     CHECK((claim.repair.empty() || ids.contains(claim.repair)));
     for (const std::string& step : claim.proof) CHECK(ids.contains(step));
   }
