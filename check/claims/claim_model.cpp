@@ -87,7 +87,9 @@ class ModelAdopter {
       }
     }
     std::vector<Quantity> assumed;
-    for_each_name(all_expressions(), [&](const Node& node) {
+    std::vector<Expr> all = all_expressions();
+    for (const Expr& expr : claim_.tracked()) all.push_back(expr);
+    for_each_name(all, [&](const Node& node) {
       const std::string& name = node.text;
       const bool is_fitted = claim_.fit && name == claim_.fit->constant;
       if (!is_given(name) && !is_fitted && !universal_constant(name) &&
@@ -137,7 +139,7 @@ class ModelAdopter {
 
   void check_claims_names() const {
     bool uses_constant = false;
-    for_each_name(all_expressions(), [&](const Node& node) {
+    const auto check = [&](const Node& node) {
       const std::string& name = node.text;
       const bool is_fitted = claim_.fit && name == claim_.fit->constant;
       uses_constant = uses_constant || is_fitted;
@@ -153,9 +155,11 @@ class ModelAdopter {
         known.insert(known.end(), more->begin(), more->end());
       fail_at(node.place,
               fmt::format("unknown name '{}'; {}", shorten(name, 60), suggestion(name, known)));
-    });
+    };
+    for_each_name(all_expressions(), check);
     if (claim_.fit && !uses_constant)
       fail_at(claim_.statement->place, "the statement does not use the fitted constant");
+    for_each_name(claim_.tracked(), check);
   }
 
   void check_what_the_model_reads() const {

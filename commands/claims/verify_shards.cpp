@@ -58,7 +58,7 @@ std::optional<Output> merge_verify(const std::filesystem::path& folder, const Co
   fill(request.options(), shards->with_copies);
   Run run("verify", request, {{"verify"}, shards->given}, context);
   Settings settings = request.settings(context);
-  const auto claims = select_claims(request.claims.load(request.ids, {}, &run), request.ids);
+  const auto claims = request.chosen_claims(run);
   const Texts named = run.arguments().list("--data");
   const auto population = load_population(request.data, run, named.empty() ? Text() : named[0]);
   settings.table = population.get();
