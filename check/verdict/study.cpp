@@ -281,6 +281,17 @@ Journal Study::run(double alpha, const Shard& shard) {
   }
 }
 
+/// A cell's open tests are numbered in order. If another build had more, the numbers do not match.
+void Study::refuse_other_tests(const std::vector<Open>& open, const Journal& journal) {
+  std::map<std::string, std::size_t> tests_of_cell;
+  for (const Open& item : open) ++tests_of_cell[item.name.substr(0, item.name.rfind(' '))];
+  for (const auto& [cell, tests] : tests_of_cell) {
+    if (!journal.contains(fmt::format("{} {}", cell, tests))) continue;
+    fail("a shard has '{} {}'; run all shards and the merge with one build of genbound", cell,
+         tests);
+  }
+}
+
 /// A shard cannot see that another's cell has settled a claim, so it may have looked further than
 /// a whole run does. Those looks are never asked for here.
 void Study::replay(const Journal& journal) {
@@ -288,6 +299,7 @@ void Study::replay(const Journal& journal) {
   for (int look = 1;; ++look) {
     const std::vector<Open> open = open_comparisons(look, limit);
     if (open.empty()) return;
+    refuse_other_tests(open, journal);
     for (const Open& item : open) {
       const auto found = journal.find(item.name);
       if (found == journal.end()) {

@@ -63,6 +63,7 @@ class Study {
   std::uint64_t trials_at(int look) const;
   std::vector<Open> open_comparisons(int look, double work_limit);
   std::set<const Point*> share_of(const Shard& shard);
+  static void refuse_other_tests(const std::vector<Open>& open, const Journal& journal);
   void simulate(const std::vector<Open>& open, int look, double alpha);
   void simulate_round(const std::vector<Statistic*>& statistics, int look, std::size_t round);
 

@@ -161,6 +161,11 @@ TEST_CASE("Inner means give the same numbers on any threads, and in shards", "[c
   Journal journal = verify_shard(claims, {}, {0, 2});
   journal.merge(verify_shard(claims, {}, {1, 2}));
   CHECK(numbers(verify_from(claims, {}, journal)) == numbers(whole));
+
+  // Without the assumption, the statement would take over the number of that one's test.
+  std::vector fewer = claims;
+  fewer[0].assumptions.clear();
+  CHECK_FAILS(verify_from(fewer, {}, journal), "with one build of genbound");
 }
 
 TEST_CASE("A constant is fitted, and a counterexample found, around an inner mean", "[check]") {

@@ -115,6 +115,22 @@ TEST_CASE("A command stops when it is cancelled", "[commands]") {
   CHECK(reports == 3);
 }
 
+TEST_CASE("Off their own grids, the tracking claims run only if they are named", "[commands]") {
+  const auto tracks = [](const VerifyRequest& request) {
+    const Context context;
+    Run run("verify", request, {}, context);
+    const std::vector<Claim> claims = request.chosen_claims(run);
+    return std::any_of(claims.begin(), claims.end(),
+                       [](const Claim& claim) { return claim.id == "tracking.sgd-size"; });
+  };
+  VerifyRequest request;
+  CHECK(tracks(request));
+  request.data.file = "table.csv";
+  CHECK(!tracks(request));
+  request.ids = {"tracking"};
+  CHECK(tracks(request));
+}
+
 TEST_CASE("Every option has a field, and its rules name options of its command", "[commands]") {
   std::size_t commands = 0;
   for_each_command(program_command(), [&](const Command& command) {
