@@ -5,6 +5,7 @@
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/normal.hpp>
 
+#include "base/bulk_draws.hpp"
 #include "base/elementary.hpp"
 #include "tests/catch.hpp"
 
@@ -33,9 +34,48 @@ TEST_CASE("The vectorised words are Random123's", "[base]") {
   const auto expected = [](std::uint32_t counter) {
     return threefry4x32_R(13, {{counter, 0, 5, 0}}, {{2, 1, 4, 3}});
   };
-  CHECK(words[0] == expected(0).v[0]);
-  CHECK(words[63] == expected(15).v[3]);
-  CHECK(words[99] == expected(19).v[2]);
+  for (std::uint32_t i = 0; i < words.size(); ++i) {
+    CHECK(words[i] == expected(i / 64 * 16 + i % 16).v[i % 64 / 16]);
+  }
+}
+
+TEST_CASE("Bulk words are xoshiro128++, started from a block of the trial's", "[base]") {
+  std::array<std::uint32_t, 64> state{};
+  Draws({7, 8}, 9).words(state);
+  const auto next = [&state](std::size_t lane) {
+    const auto s = [&](std::size_t w) -> std::uint32_t& { return state[16 * w + lane]; };
+    const std::uint32_t word = std::rotl(s(0) + s(3), 7) + s(0);
+    const std::uint32_t shifted = s(1) << 9U;
+    s(2) ^= s(0);
+    s(3) ^= s(1);
+    s(1) ^= s(2);
+    s(0) ^= s(3);
+    s(2) ^= shifted;
+    s(3) = std::rotl(s(3), 11);
+    return word;
+  };
+  Draws draws({7, 8}, 9);
+  BulkDraws bulk(draws);
+  for (const std::size_t count : {37, 0, 16, 5}) {
+    std::vector<std::uint32_t> words(count);
+    std::vector<std::uint32_t> expected((count + 15) / 16 * 16);
+    bulk.words(words);
+    for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = next(i % 16);
+    expected.resize(count);
+    CHECK(words == expected);
+  }
+  std::array<float, 3> normals{};
+  CHECK(looks_uniform([&] {
+    bulk.normals(normals);
+    return cdf(boost::math::normal(), (normals[0] + normals[1] + normals[2]) / std::sqrt(3.0));
+  }));
+  for (const std::uint32_t bound : {50U, 3'000'000'000U}) {
+    std::array<std::uint32_t, 3> indices{};
+    CHECK(looks_uniform([&] {
+      bulk.indices(indices, bound);
+      return (indices[2] + 0.5) / bound;
+    }));
+  }
 }
 
 TEST_CASE("The samplers follow their laws", "[base]") {
