@@ -1,6 +1,6 @@
 // From a trial's trajectory to its quantities.
 
-#include "base/simd.hpp"
+#include "base/registers.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/sgd/signs.hpp"
 
@@ -17,7 +17,7 @@ double excess_loss(const Phi& phi, double error, double noise) {
 }
 
 double squared_excess(const Problem& p, const std::vector<double>& v) {
-  return sum_of(p.d, [&](std::size_t k) { return std::pow(p.scales[k] * v[k], 2); }) / 2;
+  return quick_sum_of(p.d, [&](std::size_t k) { return std::pow(p.scales[k] * v[k], 2); }) / 2;
 }
 
 double cosine_excess(const Problem& p, const std::vector<double>& v, double noise) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/simd.hpp"
+#include "base/registers.hpp"
 #include "sim/sgd/problem.hpp"
 #include "sim/sgd/signs.hpp"
 
@@ -31,22 +31,32 @@ class Samples {
     draws.indices(drawn_, static_cast<std::uint32_t>(2 * p_.table->rows));  // a row and a sign
   }
 
-  /// Each trial's point i.
-  void load(std::size_t i, Points& out) const {
-    for (std::size_t w = 0; w < words_; ++w) spell(&drawn_[(i * words_ + w) * group_size], w, out);
-  }
+  /// How many a point has.
+  std::size_t words() const { return words_; }
 
-  /// Point `index[l]` of trial l.
-  void load(const std::uint32_t* index, Points& out) const {
-    for (std::size_t w = 0; w < words_; ++w) {
-      LanesOf<std::uint32_t> word;
-      each_lane([&](std::size_t l) { word[l] = drawn_[(index[l] * words_ + w) * group_size + l]; });
-      spell(word.data(), w, out);
+  /// Each trial's point i.
+  const std::uint32_t* words_of(std::size_t i) const { return &drawn_[i * words_ * group_size]; }
+  void load(std::size_t i, Points& out) const { spell(words_of(i), out); }
+
+  /// Copies the words of point `indices[j·group_size + l]` of trial l, for each j in turn.
+  void gather(std::span<const std::uint32_t> indices, std::uint32_t* out) const {
+    const std::size_t size = words_ * group_size;
+    for (std::size_t at = 0; at < indices.size(); at += group_size) {
+      for (std::size_t w = 0; w < size; w += group_size, out += group_size) {
+        const std::uint32_t* const first = &drawn_[w];
+        GENBOUND_UNROLLED
+        for (std::size_t l = 0; l < group_size; ++l) out[l] = first[indices[at + l] * size + l];
+      }
     }
   }
 
+  /// The points with these words.
+  void spell(const std::uint32_t* words, Points& out) const {
+    for (std::size_t w = 0; w < words_; ++w) spell_word(words + w * group_size, w, out);
+  }
+
  private:
-  void spell(const std::uint32_t* word, std::size_t w, Points& out) const {
+  void spell_word(const std::uint32_t* word, std::size_t w, Points& out) const {
     if (p_.table != nullptr) return vectorised([&] { spell_rows(word, out); });
     LanesOf<std::uint64_t> bits;
     each_lane([&](std::size_t l) { bits[l] = word[l]; });

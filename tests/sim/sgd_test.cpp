@@ -80,7 +80,8 @@ TEST_CASE("Both kernels agree with SGD written out plainly", "[sim][long]") {
   // The last two go through the Gram matrix, with sizes that fill no tile or word.
   PlainSgd plain =
       GENERATE(PlainSgd{5, 3, 12, 0.6, 0.4, true}, PlainSgd{3, 35, 10, 0.3, 0.1, false},
-               PlainSgd{19, 77, 30, 0.9, 0, false}, PlainSgd{4, 45, 25, 2.6, 0, true});
+               PlainSgd{2, 32, 9, 0.5, 0.1, true}, PlainSgd{19, 77, 30, 0.9, 0, false},
+               PlainSgd{4, 45, 25, 2.6, 0, true});
   std::map<std::string, Vector> samples;
   for (int trial = 0; trial < 2000; ++trial) {
     for (const auto& [name, value] : plain.trial()) samples[name].push_back(value);
