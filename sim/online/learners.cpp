@@ -28,15 +28,20 @@ Learner table_learner(const World& world) {
   return {{static_cast<double>(classes), static_cast<double>(cells)},
           static_cast<double>(cells * classes) / 10,
           [cells, classes](const Counts& sample, Labels& model, Scratch& best) {
-            best.assign(sample.data(), sample.data() + cells);
-            std::fill(model.begin(), model.end(), 0);
-            vectorised([&, cells] {
-              for (std::size_t label = 1; label < classes; ++label) {
-                const std::int32_t* votes = &sample[label * cells];
+            best.resize(classes > 2 ? cells : 0);
+            vectorised([cells, classes, counts = sample.data(), guess = model.data(),
+                        most = best.data()] {
+#pragma GCC unroll 4
+              for (std::size_t x = 0; x < cells; ++x)
+                guess[x] = counts[cells + x] > counts[x] ? 1 : 0;
+              if (classes == 2) return;
+              each(cells, [&](std::size_t x) { most[x] = std::max(counts[x], counts[cells + x]); });
+              for (std::size_t label = 2; label < classes; ++label) {
+                const std::int32_t* votes = counts + label * cells;
                 each(cells, [&](std::size_t x) {
-                  const std::int32_t held = model[x];
-                  model[x] = votes[x] > best[x] ? static_cast<std::int32_t>(label) : held;
-                  best[x] = std::max(best[x], votes[x]);
+                  const std::int32_t held = guess[x];
+                  guess[x] = votes[x] > most[x] ? static_cast<std::int32_t>(label) : held;
+                  most[x] = std::max(most[x], votes[x]);
                 });
               }
             });

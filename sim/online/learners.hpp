@@ -8,7 +8,7 @@
 namespace genbound::online {
 
 /// A classifier, as its label for each cell.
-using Labels = std::vector<std::int32_t>;
+using Labels = AlignedVector<std::int32_t>;
 
 /// Empirical risk minimisation under 0-1 loss, over a class fixed beforehand.
 struct Learner {

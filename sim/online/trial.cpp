@@ -9,43 +9,86 @@
 namespace genbound::online {
 namespace {
 
-void add_points(const World& world, std::size_t count, Counts& sample, Draws& draws) {
-  world.draw(count, draws, [tally = sample.data()](std::span<const std::uint32_t> slots) {
-    for (const std::uint32_t slot : slots) ++tally[slot];
-  });
-}
-
 /// `points` if the condition holds, else 0, in a form that vectorises.
 std::int32_t only_if(bool condition, std::int32_t points) {
   return points & -static_cast<std::int32_t>(condition);
 }
 
-/// How many of the counted points the model labels correctly.
-double correct(const Labels& model, const Counts& counts) {
-  std::int32_t total = 0;
-  vectorised([&] {
-    for (std::int32_t label = 0; label * model.size() < counts.size(); ++label) {
-      total += sum_of(model.size(),
-                      [label, guess = model.data(), points = &counts[label * model.size()]](
-                          std::size_t x) { return only_if(guess[x] == label, points[x]); });
-    }
-  });
-  return total;
-}
+/// Of the sample's points, or of the population's rows.
+struct Score {
+  /// Those that a model labels correctly.
+  std::int32_t points;
+  std::int32_t rows;
+  /// Those on which it differs from an earlier model, and those of them where it is right.
+  std::int32_t disputed_rows;
+  std::int32_t rows_won;
+};
 
-/// The counts in the cells on which two models differ.
-void keep_disputed(const Labels& a, const Labels& b, const Counts& counts, Counts& disputed) {
-  vectorised([&] {
-    for (std::size_t first = 0; first < counts.size(); first += a.size()) {
-      each(a.size(), [a = a.data(), b = b.data(), points = &counts[first], kept = &disputed[first]](
-                         std::size_t x) { kept[x] = only_if(a[x] != b[x], points[x]); });
+template <bool has_earlier>
+Score score_of(const World& world, const Counts& sample, const Labels& model,
+               const Labels& earlier) {
+  Score score{};
+  vectorised([&, cells = world.cells, guess = model.data(), other = earlier.data()] {
+    std::int32_t points = 0;
+    std::int32_t rows = 0;
+    std::int32_t disputed_rows = 0;
+    std::int32_t rows_won = 0;
+    const auto add = [&](std::size_t x, std::int32_t right_points, std::int32_t right_rows,
+                         std::int32_t all_rows) {
+      points += right_points;
+      rows += right_rows;
+      if constexpr (has_earlier) {
+        disputed_rows += only_if(guess[x] != other[x], all_rows);
+        rows_won += only_if(guess[x] != other[x], right_rows);
+      }
+    };
+    const std::int32_t* drawn = sample.data();
+    const std::int32_t* all = world.rows_in_slot.data();
+    if (world.classes == 2) {
+#pragma GCC unroll 2
+      for (std::size_t x = 0; x < cells; ++x) {
+        const auto guessed = [&](std::int32_t first, std::int32_t second) {
+          return first + (-guess[x] & (second - first));
+        };
+        add(x, guessed(drawn[x], drawn[cells + x]), guessed(all[x], all[cells + x]),
+            all[x] + all[cells + x]);
+      }
+    } else {
+      for (std::int32_t label = 0; label < static_cast<std::int32_t>(world.classes);
+           ++label, drawn += cells, all += cells) {
+        for (std::size_t x = 0; x < cells; ++x) {
+          add(x, only_if(guess[x] == label, drawn[x]), only_if(guess[x] == label, all[x]), all[x]);
+        }
+      }
     }
+    score = {points, rows, disputed_rows, rows_won};
   });
+  return score;
 }
 
 std::int64_t binomial(std::int64_t trials, double p, Draws& draws) {
   if (trials == 0 || !(p > 0)) return 0;
   return p >= 1 ? trials : boost::random::binomial_distribution<std::int64_t>(trials, p)(draws);
+}
+
+Risks risks_of(const World& world, const Score& score, std::size_t points) {
+  const auto size = static_cast<double>(points);
+  const double clean = (world.rows() - score.rows) / world.rows();
+  return {world.noise + world.kappa() * clean, clean, (size - score.points) / size};
+}
+
+/// A fresh point favours the new model, the old one or neither, so the holdout is a trinomial.
+double holdout_gain(const World& world, const Score& before, const Score& after, std::size_t points,
+                    Draws& draws) {
+  const auto alone_right = [&](double rows) {
+    return (world.kappa() * rows + world.other_label() * after.disputed_rows) / world.rows();
+  };
+  const double p_new = alone_right(after.rows_won);
+  const double p_old = alone_right(after.rows_won - (after.rows - before.rows));
+  const auto holdout = static_cast<std::int64_t>(points);
+  const std::int64_t gains = binomial(holdout, p_new, draws);
+  const std::int64_t losses = binomial(holdout - gains, p_old / (1 - p_new), draws);
+  return static_cast<double>(gains - losses) / static_cast<double>(holdout);
 }
 
 }  // namespace
@@ -59,34 +102,17 @@ ClassifierTrial::ClassifierTrial(const World& world, const Learner& learner, Siz
       new_(world.cells) {}
 
 Comparison ClassifierTrial::run(Draws& draws) {
+  BulkDraws points(draws);
   std::fill(sample_.begin(), sample_.end(), 0);
-  return {.old_model = train(sizes_.n, sizes_.n, old_, draws),
-          .new_model = train(sizes_.added, sizes_.n + sizes_.added, new_, draws),
-          .holdout_gain = holdout_gain(draws)};
-}
-
-Risks ClassifierTrial::train(std::size_t fresh, std::size_t total, Labels& model, Draws& draws) {
-  add_points(world_, fresh, sample_, draws);
-  learner_.fit(sample_, model, scratch_);
-  const auto size = static_cast<double>(total);
-  const double clean = (world_.rows() - correct(model, world_.rows_in_slot)) / world_.rows();
-  return {world_.noise + world_.kappa() * clean, clean, (size - correct(model, sample_)) / size};
-}
-
-/// A fresh point favours the new model, the old one or neither, so the holdout is a trinomial.
-double ClassifierTrial::holdout_gain(Draws& draws) {
-  Counts& disputed = sample_;  // training is over
-  keep_disputed(old_, new_, world_.rows_in_slot, disputed);
-  const double rows = world_.noise > 0 ? std::reduce(disputed.begin(), disputed.end()) : 0;
-  const auto alone_right = [&](const Labels& model) {
-    return (world_.kappa() * correct(model, disputed) + world_.other_label() * rows) /
-           world_.rows();
-  };
-  const double p_new = alone_right(new_);
-  const auto holdout = static_cast<std::int64_t>(sizes_.holdout);
-  const std::int64_t gains = binomial(holdout, p_new, draws);
-  const std::int64_t losses = binomial(holdout - gains, alone_right(old_) / (1 - p_new), draws);
-  return static_cast<double>(gains - losses) / static_cast<double>(holdout);
+  world_.add_points(sizes_.n, sample_, points);
+  learner_.fit(sample_, old_, scratch_);
+  const Score before = score_of<false>(world_, sample_, old_, old_);
+  world_.add_points(sizes_.added, sample_, points);
+  learner_.fit(sample_, new_, scratch_);
+  const Score after = score_of<true>(world_, sample_, new_, old_);
+  return {.old_model = risks_of(world_, before, sizes_.n),
+          .new_model = risks_of(world_, after, sizes_.n + sizes_.added),
+          .holdout_gain = holdout_gain(world_, before, after, sizes_.holdout, draws)};
 }
 
 LeastSquaresTrial::LeastSquaresTrial(const World& world, Sizes sizes)
@@ -96,7 +122,8 @@ LeastSquaresTrial::LeastSquaresTrial(const World& world, Sizes sizes)
       old_(world.cells),
       new_(world.cells) {}
 
-Comparison LeastSquaresTrial::run(Draws& draws) {
+Comparison LeastSquaresTrial::run(Draws& seeds) {
+  BulkDraws draws(seeds);
   std::fill(sample_.begin(), sample_.end(), 0);
   Comparison result{.old_model = train(sizes_.n, sizes_.n, old_, draws),
                     .new_model = train(sizes_.added, sizes_.n + sizes_.added, new_, draws),
@@ -114,8 +141,8 @@ Comparison LeastSquaresTrial::run(Draws& draws) {
 }
 
 Risks LeastSquaresTrial::train(std::size_t fresh, std::size_t total, std::vector<double>& model,
-                               Draws& draws) {
-  add_points(world_, fresh, sample_, draws);
+                               BulkDraws& draws) {
+  world_.add_points(fresh, sample_, draws);
   const std::size_t cells = world_.cells;
   Risks risks{};
   vectorised([&] {

@@ -35,9 +35,6 @@ class ClassifierTrial {
   Comparison run(Draws& draws);
 
  private:
-  Risks train(std::size_t fresh, std::size_t total, Labels& model, Draws& draws);
-  double holdout_gain(Draws& draws);
-
   const World& world_;
   const Learner& learner_;
   Sizes sizes_;
@@ -51,10 +48,10 @@ class ClassifierTrial {
 class LeastSquaresTrial {
  public:
   LeastSquaresTrial(const World& world, Sizes sizes);
-  Comparison run(Draws& draws);
+  Comparison run(Draws& seeds);
 
  private:
-  Risks train(std::size_t fresh, std::size_t total, std::vector<double>& model, Draws& draws);
+  Risks train(std::size_t fresh, std::size_t total, std::vector<double>& model, BulkDraws& draws);
 
   const World& world_;
   Sizes sizes_;

@@ -2,14 +2,15 @@
 
 #include <span>
 
-#include "base/random.hpp"
+#include "base/bulk_draws.hpp"
+#include "base/simd.hpp"
 #include "sim/table/population.hpp"
 
 namespace genbound::online {
 
 /// How many points fall in each cell with each label: the entry of (cell, label) is at the *slot*
 /// label·cells + cell. Every learner here depends on its sample through these counts alone.
-using Counts = std::vector<std::int32_t>;
+using Counts = AlignedVector<std::int32_t>;
 
 /// A finite population of equally likely rows. A drawn row keeps its label with probability
 /// 1 − noise, and otherwise gets one of the other classes.
@@ -35,8 +36,8 @@ struct World {
 
   /// Draws `count` points, and hands their slots to `receive` piece by piece.
   template <class Receive>
-  void draw(std::size_t count, Draws& draws, Receive receive) const {
-    std::array<std::uint32_t, piece_size> slots;
+  void draw(std::size_t count, BulkDraws& draws, Receive receive) const {
+    alignas(64) std::array<std::uint32_t, piece_size> slots;
     for (std::size_t done = 0; done < count; done += piece_size) {
       const auto piece = std::span(slots).first(std::min(piece_size, count - done));
       draw_piece(piece, draws);
@@ -44,9 +45,12 @@ struct World {
     }
   }
 
+  /// Draws `count` points, and adds them to the sample.
+  void add_points(std::size_t count, Counts& sample, BulkDraws& draws) const;
+
  private:
   static constexpr std::size_t piece_size = 1024;
-  void draw_piece(std::span<std::uint32_t> slots, Draws& draws) const;
+  void draw_piece(std::span<std::uint32_t> slots, BulkDraws& draws) const;
 };
 
 }  // namespace genbound::online
