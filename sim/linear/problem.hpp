@@ -60,7 +60,7 @@ class SpectralFilter {
 
  private:
   Outcome score_inline(const Spectrum& spectrum);
-  void apply(const Spectrum& spectrum);
+  void apply(const Spectrum& spectrum, double least, double most);
   double excess_of(const Spectrum& spectrum, const std::vector<double>& labels, bool has_signal);
   double mean_noise_excess(const Spectrum& spectrum) const;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/registers.hpp"
 #include "sim/linear/problem.hpp"
 
 namespace genbound::linear {
@@ -13,11 +14,10 @@ SpectralFilter::SpectralFilter(const Problem& problem) : p_(problem) {
 }
 
 /// Raises 1 − ημ to the power t by squaring. 1 − q has its own recurrence, to keep its digits.
-inline void SpectralFilter::apply(const Spectrum& s) {
+inline void SpectralFilter::apply(const Spectrum& s, double least, double most) {
   const std::size_t n = p_.n;
   const double eta = p_.eta;
-  double largest = 0;
-  for (const double mu : s.mu) largest = std::max(largest, std::abs(1 - eta * mu));
+  const double largest = std::max(std::abs(1 - eta * least), std::abs(1 - eta * most));
   each(n, [&](std::size_t i) {
     q_[i] = relative_[i] = 1;
     learnt_[i] = 0;
@@ -44,12 +44,13 @@ inline double SpectralFilter::excess_of(const Spectrum& s, const std::vector<dou
                                         bool has_signal) {
   const std::size_t n = p_.n;
   each(n, [&](std::size_t i) { scratch_[i] = w_[i] * labels[i]; });
-  double in_tail = static_cast<double>(n) *
-                   sum_of(n, [&](std::size_t i) { return s.mu[i] * scratch_[i] * scratch_[i]; });
+  double in_tail = static_cast<double>(n) * quick_sum_of(n, [&](std::size_t i) {
+                     return s.mu[i] * scratch_[i] * scratch_[i];
+                   });
   double total = 0;
   for (std::size_t j = 0; j < p_.k(); ++j) {
     const double theta =
-        sum_of(n, [&](std::size_t i) { return s.columns[j * n + i] * scratch_[i]; });
+        quick_sum_of(n, [&](std::size_t i) { return s.columns[j * n + i] * scratch_[i]; });
     total += p_.leading[j] * std::pow(theta - (has_signal ? p_.optimum[j] : 0), 2);
     in_tail -= theta * theta;
   }
@@ -59,10 +60,10 @@ inline double SpectralFilter::excess_of(const Spectrum& s, const std::vector<dou
 inline double SpectralFilter::mean_noise_excess(const Spectrum& s) const {
   const std::size_t n = p_.n;
   double total = p_.lambda_tail * static_cast<double>(n) *
-                 sum_of(n, [&](std::size_t i) { return s.mu[i] * w_[i] * w_[i]; });
+                 quick_sum_of(n, [&](std::size_t i) { return s.mu[i] * w_[i] * w_[i]; });
   for (std::size_t j = 0; j < p_.k(); ++j) {
     const auto reach = [&](std::size_t i) { return w_[i] * s.columns[j * n + i]; };
-    const double spread = sum_of(n, [&](std::size_t i) {
+    const double spread = quick_sum_of(n, [&](std::size_t i) {
       if (s.noise_covariance.empty()) return reach(i) * reach(i);
       double row = 0;
       for (std::size_t l = 0; l < n; ++l) row += s.noise_covariance[i * n + l] * reach(l);
@@ -76,7 +77,14 @@ inline double SpectralFilter::mean_noise_excess(const Spectrum& s) const {
 inline Outcome SpectralFilter::score_inline(const Spectrum& s) {
   const std::size_t n = p_.n;
   const auto size = static_cast<double>(n);
-  apply(s);
+  double least = s.mu[0];
+  double most = least;
+#pragma omp simd reduction(min : least) reduction(max : most)
+  for (std::size_t i = 0; i < n; ++i) {
+    least = s.mu[i] < least ? s.mu[i] : least;
+    most = s.mu[i] > most ? s.mu[i] : most;
+  }
+  apply(s, least, most);
   std::fill(signal_.begin(), signal_.end(), 0);
   for (std::size_t j = 0; j < p_.k(); ++j) {
     each(n, [&](std::size_t i) { signal_[i] += p_.optimum[j] * s.columns[j * n + i]; });
@@ -97,9 +105,11 @@ inline Outcome SpectralFilter::score_inline(const Spectrum& s) {
   const auto fitted = [&](std::size_t i) { return learnt_[i] * (1 + q_[i]); };
   const auto relative = [&](std::size_t i) { return relative_[i] * relative_[i]; };
   const auto total = [&](auto f, auto energy) {
-    return sum_of(n, [&](std::size_t i) { return f(i) * energy(i); });
+    return quick_sum_of(n, [&](std::size_t i) { return f(i) * energy(i); });
   };
-  const auto average = [&](auto f, auto energy) { return total(f, energy) / sum_of(n, energy); };
+  const auto average = [&](auto f, auto energy) {
+    return total(f, energy) / quick_sum_of(n, energy);
+  };
 
   Outcome o{};
   o.excess_sig = excess_of(s, signal_, true);
@@ -121,13 +131,14 @@ inline Outcome SpectralFilter::score_inline(const Spectrum& s) {
                                             : average(relative, noise) / average(relative, signal);
   o.ref_beta = average(relative, labels) / average(relative, noise);
 
-  const auto [least, most] = std::minmax_element(s.mu.begin(), s.mu.end());
-  o.mu_min = *least;
-  o.mu_max = *most;
-  const auto slowest = static_cast<std::size_t>(least - s.mu.begin());
-  o.ref_beta_limit = labels(slowest) / sum_of(n, labels) * sum_of(n, noise) / noise(slowest);
+  o.mu_min = least;
+  o.mu_max = most;
+  const auto slowest =
+      static_cast<std::size_t>(std::find(s.mu.begin(), s.mu.end() - 1, least) - s.mu.begin());
+  o.ref_beta_limit =
+      labels(slowest) / quick_sum_of(n, labels) * quick_sum_of(n, noise) / noise(slowest);
   for (std::size_t j = 0; j < p_.spikes; ++j) {
-    o.head += p_.leading[j] * sum_of(n, [&](std::size_t i) {
+    o.head += p_.leading[j] * quick_sum_of(n, [&](std::size_t i) {
                 return s.mu[i] > 0 ? std::pow(s.columns[j * n + i] / (size * s.mu[i]), 2) : 0;
               });
   }
