@@ -1,8 +1,8 @@
 """The four simulators at their defaults in Numba: the peer that bench/simulators.py times.
 
-Each follows the fast forms that genbound uses where NumPy offers them: the Gram matrix for SGD,
-a second index for the gradient variance, and the tridiagonal model with LAPACK for `linear`.
-Each returns a row of quantities for every trial.
+Each takes the fastest form that we found for Numba: fused loops over θ for SGD, a second index for
+the gradient variance, the tridiagonal model with LAPACK for `linear`, and an inlined generator for
+`online`. Each returns a row of quantities for every trial.
 """
 
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.linalg.lapack import dstevd
 
 Array = NDArray[np.float64]
+Labels = NDArray[np.int64]
 Generator = np.random.Generator
 
 
@@ -30,11 +31,12 @@ def index_below(rng: Generator, bound: int) -> int:
 @njit(fastmath=True)
 def fill_signs(rng: Generator, scales: Array, out: Array) -> None:
     """Fills each row with ±scales, taking 32 signs from a draw."""
-    for row in out:
+    for i in range(len(out)):
         for start in range(0, len(scales), 32):
-            bits = index_below(rng, 1 << 32)
-            for k in range(min(32, len(scales) - start)):
-                row[start + k] = scales[start + k] * (1 - 2 * ((bits >> k) & 1))
+            bits = np.int32(index_below(rng, 1 << 32))
+            piece, sizes = out[i, start : start + 32], scales[start : start + 32]
+            for k in range(len(piece)):
+                piece[k] = sizes[k] * np.int32(1 - 2 * (bits >> k & 1))
 
 
 @njit(fastmath=True)
@@ -42,37 +44,62 @@ def sgd(rng: Generator, trials: int) -> Array:
     n, d, steps, eta, signal, s = 64, 256, 256, 0.05, 2.0, 0.5
     variances = spectrum(d)
     scales = np.sqrt(variances)
-    x = np.empty((n + 1, d))
+    x = np.empty((n + 1, d))  # point n replaces point 0 for the neighbour
     noise = np.empty((1, n + 1))
-    out = np.empty((trials, 8))
+    out = np.empty((trials, 11))
     for trial in range(trials):
         fill_signs(rng, scales, x)
         fill_signs(rng, np.full(n + 1, s), noise)
-        gram = x @ x.T
-        # The residuals of the data, signal, noise and neighbour runs; point n replaces point 0.
-        r = np.empty((4, n + 1))
-        r[1] = -signal * x[:, 0]
-        r[0] = r[1] - noise[0]
-        r[2] = r[3] = -noise[0]
-        alpha = np.zeros((4, n + 1))
+        errors = noise[0]
+        on_data, on_signal = np.zeros(d), np.zeros(d)
+        on_noise, on_neighbour = np.zeros(d), np.zeros(d)
+        on_data[0] = on_signal[0] = -signal
         grad_sum = var_sum = loss_sq_sum = 0.0
         for _ in range(steps):
             i, j = index_below(rng, n), index_below(rng, n)
-            grad_sum += r[2, i] ** 2
-            loss_sq_sum += r[2, i] ** 4 / 4
-            var_sum += (r[2, i] ** 2 + r[2, j] ** 2) / 2 - r[2, i] * r[2, j] * gram[i, j]
-            for run in range(4):
-                point = n if run == 3 and i == 0 else i
-                move = -eta * r[run, point]
-                alpha[run, point] += move
-                residuals, products = r[run], gram[point]
-                for k in range(n + 1):
-                    residuals[k] += move * products[k]
-        theta = alpha[:3] @ x
-        theta[:2, 0] -= signal
-        out[trial, :3] = (theta * theta) @ variances / 2
-        out[trial, 3] = np.dot(r[0, :n], r[0, :n]) / (2 * n)
-        out[trial, 4:] = grad_sum, var_sum, loss_sq_sum, np.dot(alpha[2] - alpha[3], r[2] - r[3])
+            swapped = i if i else n
+            point, second, replaced = x[i], x[j], x[swapped]
+            r_data, r_signal, r_noise = -errors[i], 0.0, -errors[i]
+            r_neighbour, r_second, overlap = -errors[swapped], -errors[j], 0.0
+            for k in range(len(point)):
+                r_data += point[k] * on_data[k]
+                r_signal += point[k] * on_signal[k]
+                r_noise += point[k] * on_noise[k]
+                r_neighbour += replaced[k] * on_neighbour[k]
+                r_second += second[k] * on_noise[k]
+                overlap += point[k] * second[k]
+            grad_sum += r_noise**2
+            loss_sq_sum += r_noise**4 / 4
+            var_sum += (r_noise**2 + r_second**2) / 2 - r_noise * r_second * overlap
+            r_data, r_signal = eta * r_data, eta * r_signal
+            r_noise, r_neighbour = eta * r_noise, eta * r_neighbour
+            for k in range(len(point)):
+                shared = point[k]
+                on_data[k] -= r_data * shared
+                on_signal[k] -= r_signal * shared
+                on_noise[k] -= r_noise * shared
+                on_neighbour[k] -= r_neighbour * replaced[k]
+        gradient = np.zeros(d)
+        left_data = left_signal = grad_last = 0.0
+        for i in range(n):
+            point = x[i]
+            r_data, r_signal, r_noise = -errors[i], 0.0, -errors[i]
+            for k in range(d):
+                r_data += point[k] * on_data[k]
+                r_signal += point[k] * on_signal[k]
+                r_noise += point[k] * on_noise[k]
+            left_data += r_data**2
+            left_signal += r_signal**2
+            grad_last += r_noise**2 / n
+            r_noise /= n
+            for k in range(d):
+                gradient[k] += r_noise * point[k]
+        for run, v in enumerate((on_data, on_signal, on_noise)):
+            out[trial, run] = (v * v) @ variances / 2
+        out[trial, 3] = left_data / (2 * n)
+        out[trial, 4:8] = grad_sum, var_sum, loss_sq_sum, np.sum((on_noise - on_neighbour) ** 2)
+        out[trial, 8] = 1 - left_signal / (n * signal**2 * variances[0])
+        out[trial, 9:] = grad_last, grad_last - gradient @ gradient
     return out
 
 
@@ -153,40 +180,60 @@ def linear(rng: Generator, trials: int) -> Array:
     return score_spectra(rng, mu / n, first * np.sqrt(spike), tail)
 
 
+@njit(inline="always")
+def draw_point(counter: np.uint64, clean: Labels, threshold: int) -> tuple[np.uint64, np.uint64]:
+    """A cell and its label, from the two halves of SplitMix64's word for this counter."""
+    word = counter * np.uint64(0x9E3779B97F4A7C15)
+    word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    word ^= word >> np.uint64(31)
+    cell = (word >> np.uint64(32)) * np.uint64(len(clean)) >> np.uint64(32)
+    return cell, np.uint64(clean[cell] ^ (np.uint32(word) < threshold))
+
+
 @njit(fastmath=True)
-def online(rng: Generator, trials: int) -> Array:
-    cells, n, batch, holdout = 1000, 1000, 1000, 1000
+def online_trials(counter: np.uint64, trials: int, cells: int, size: int, noise: float) -> Array:
+    """The old sample, the batch and the holdout all have `size` points."""
     clean = np.arange(cells) * 2 // cells
+    threshold = int(noise * 2.0**32)
     counts = np.empty((2, cells), np.int32)
-    wrong = np.empty((2, cells), np.int32)
+    guess = np.empty((2, cells), np.int32)
     risk, empirical = np.empty(2), np.empty(2)
     out = np.empty((trials, 4))
     for trial in range(trials):
         counts[:] = 0
         for model in range(2):
-            for _ in range(batch if model else n):
-                cell = index_below(rng, cells)
-                counts[clean[cell], cell] += 1
+            for _ in range(size):
+                counter += np.uint64(1)
+                cell, label = draw_point(counter, clean, threshold)
+                counts[label, cell] += 1
             errors = mistakes = 0
-            for cell in range(cells):
-                wrong[model, cell] = (counts[1, cell] > counts[0, cell]) != clean[cell]
-                errors += wrong[model, cell]
-                mistakes += min(counts[0, cell], counts[1, cell])
-            risk[model], empirical[model] = errors / cells, mistakes / (n + model * batch)
+            for x in range(cells):
+                guess[model, x] = counts[1, x] > counts[0, x]
+                errors += guess[model, x] != clean[x]
+                mistakes += min(counts[0, x], counts[1, x])
+            risk[model] = noise + (1 - 2 * noise) * errors / cells
+            empirical[model] = mistakes / ((model + 1) * size)
         gain = 0
-        for _ in range(holdout):
-            cell = index_below(rng, cells)
-            gain += wrong[0, cell] - wrong[1, cell]
+        for _ in range(size):
+            counter += np.uint64(1)
+            cell, label = draw_point(counter, clean, threshold)
+            gain += int(guess[0, cell] != np.int32(label)) - int(guess[1, cell] != np.int32(label))
         gap = abs(risk[0] - risk[1]) - abs(empirical[0] - empirical[1])
-        out[trial] = risk[0], risk[1], gap, gain / holdout
+        out[trial] = risk[0], risk[1], gap, gain / size
     return out
+
+
+def online(rng: Generator, trials: int) -> Array:
+    start = rng.integers(1 << 64, dtype=np.uint64)
+    return online_trials(start, trials, cells=1000, size=1000, noise=0.0)
 
 
 SGD_COLUMNS = ["excess", "excess_sig", "excess_noi", "train_loss", "grad_sum", "var_sum"]
 
 #: Each simulator, and genbound's names for its columns.
 PEERS: dict[str, tuple[Callable[[Generator, int], Array], list[str]]] = {
-    "sgd": (sgd, [*SGD_COLUMNS, "loss_sq_sum", "stability"]),
+    "sgd": (sgd, [*SGD_COLUMNS, "loss_sq_sum", "stability", "fit_sig", "grad_last", "var_last"]),
     "sgld": (sgld, [*SGD_COLUMNS, "stability"]),
     "linear": (linear, ["excess", "excess_sig", "excess_noi", "train_loss", "ref_beta"]),
     "online": (online, ["risk_old", "risk_new", "gap", "holdout_gain"]),
