@@ -63,6 +63,8 @@ struct Array {
   Kind kind = Kind::real;
   /// Whether it is real only because it was made of a whole number past 2⁵³.
   bool has_lost_digits = false;
+  /// Whether it is real only because a whole exponent might be negative, as in `2**k - 1`.
+  bool may_be_whole = false;
   /// If not 0, every element is known to be one of 0, …, below − 1.
   std::int32_t below = 0;
 

@@ -117,6 +117,12 @@ Array as_kind(Tape& tape, const Array& x, Kind kind) {
   return map(tape, Op::copy, kind, x);
 }
 
+Array checked_whole(Tape& tape, const Array& x, const std::string& cause) {
+  Array whole = map(tape, Op::truncate, Kind::whole, x);
+  tape.check(map(tape, Op::equal, Kind::condition, whole, x), cause, x);
+  return whole;
+}
+
 Array operate(Tape& tape, Operator op, const Array& x) {
   if (op == Operator::invert) return logic(tape, Op::logical_not, x, {});
   if (op == Operator::logical_not) return map(tape, Op::logical_not, Kind::condition, x);

@@ -13,6 +13,8 @@ Array select(Tape& tape, const Array& condition, const Array& a, const Array& b)
 /// Whether each element is not 0.
 Array as_condition(Tape& tape, const Array& x);
 Array as_kind(Tape& tape, const Array& x, Kind kind);
+/// The same numbers, as whole ones. A fraction is a fault, and stands for the `{}` in its cause.
+Array checked_whole(Tape& tape, const Array& x, const std::string& cause);
 
 Array operate(Tape& tape, Operator op, const Array& x);
 Array operate(Tape& tape, Operator op, const Array& a, const Array& b);

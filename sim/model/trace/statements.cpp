@@ -213,6 +213,9 @@ void Tracer::branch(const Statement& statement) {
   execute(statement.body);
   const Mask taken = tape_.mask;
   std::vector<Variable> if_taken = variables_bound_by(statement);
+  std::vector<bool> alone_if_taken;
+  for (const Name name : statement.binds)
+    alone_if_taken.push_back(scope_->has_alone(*scope_->find(name)));
 
   for (std::size_t v = 0; v < at_first.size(); ++v) *scope_->find(statement.binds[v]) = at_first[v];
   tape_.position = statement.position;
@@ -230,8 +233,12 @@ void Tracer::branch(const Statement& statement) {
     tape_.mask = tape_.mask_of(operate(tape_, Operator::bit_or, taken.condition, passed.condition));
   }
   if (taken.is_nobody) return;
-  for (std::size_t v = 0; v < if_taken.size() && !passed.is_nobody; ++v)
-    if_taken[v] = merged(tape_, condition, if_taken[v], *scope_->find(statement.binds[v]));
+  for (std::size_t v = 0; v < if_taken.size() && !passed.is_nobody; ++v) {
+    const Variable& if_passed = *scope_->find(statement.binds[v]);
+    if_taken[v] = merged(tape_, condition, if_taken[v], if_passed);
+    // After a swap either name may hold either array, but in no trial do both hold the same.
+    if (alone_if_taken[v] && scope_->has_alone(if_passed)) if_taken[v].object.viewed.clear();
+  }
   bind(statement, std::move(if_taken));
 }
 

@@ -16,9 +16,10 @@ Array as_index(Tape& tape, const Object& object) {
         "a condition is no index, since the shape would depend on it; write "
         "where(condition, x, 0), or int(condition) for the index 0 or 1");
   }
-  if (index.kind == Kind::real && index.count() > 0)
+  if (index.kind != Kind::real || index.count() == 0) return index;
+  if (!index.may_be_whole)
     refuse("an index must be a whole number, and this is a fraction; write // or int(...)");
-  return index;
+  return checked_whole(tape, index, "an index must be a whole number, but is {}");
 }
 
 /// Python's rules for start:stop:step.
@@ -121,12 +122,10 @@ Array Selection::read(Tape& tape) const {
 void Selection::write(Tape& tape, Array value) const {
   if (value.kind > base.kind && base.kind == Kind::condition) value = as_condition(tape, value);
   if (value.kind > base.kind) {
-    Array whole = map(tape, Op::truncate, Kind::whole, value);
-    tape.check(map(tape, Op::equal, Kind::condition, whole, value),
-               "NumPy would cut {} to a whole number, to store it in this array; make the array of "
-               "fractions, as in 1.0 * x, or write int(...)",
-               value);
-    value = std::move(whole);
+    value = checked_whole(
+        tape, value,
+        "NumPy would cut {} to a whole number, to store it in this array; make the array of "
+        "fractions, as in 1.0 * x, or write int(...)");
   }
   while (value.rank > base.rank && value.size(0) == 1) value = at_index(value, 0, 0);
   if (index && value.storage == base.storage) value = tape.copy(value);

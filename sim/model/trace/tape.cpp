@@ -27,6 +27,16 @@ bool is_scatter(Op op) {
   return op == Op::scatter || op == Op::scatter_add;
 }
 
+bool may_be_whole(Op op, const std::array<Array, 3>& inputs) {
+  bool has_a_power = op == Op::power;
+  for (const Array& input : inputs) {
+    if (input && input.kind == Kind::real && !input.may_be_whole) return false;
+    has_a_power = has_a_power || input.may_be_whole;
+  }
+  const bool is_function = op >= Op::pi && op <= Op::comb && op != Op::power;
+  return has_a_power && !is_function && op != Op::divide && op != Op::sqrt;
+}
+
 bool heeds_the_mask(Op op) {
   return op == Op::position || is_scatter(op) || op == Op::solve || is_draw(op) ||
          op == Op::check || op == Op::skip;
@@ -100,6 +110,7 @@ Array Tape::apply(Op op, Kind kind, const Shape& shape, std::array<Array, 3> inp
   operation.out = room(shape, kind, fixed && !is_draw(op));
   for (const Array& input : operation.in)
     operation.out.has_lost_digits |= input.has_lost_digits && kind == Kind::real;
+  operation.out.may_be_whole = kind == Kind::real && may_be_whole(op, operation.in);
   perform(operation);
   return operation.out;
 }

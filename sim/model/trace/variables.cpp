@@ -32,11 +32,15 @@ bool may_see(const Object& other, const Object& object, const Array& part) {
                      [&](const auto& storage) { return holds(other, storage); });
 }
 
-void add_views(Object& to, const Object& from) {
-  if (from.array.rank == 0) return;
+void add_other_views(Object& to, const Object& from) {
   for (const auto& storage : from.viewed) {
     if (!is_viewing(to, storage)) to.viewed.push_back(storage);
   }
+}
+
+void add_views(Object& to, const Object& from) {
+  if (from.array.rank == 0) return;
+  add_other_views(to, from);
   if (!is_viewing(to, from.array.storage)) to.viewed.push_back(from.array.storage);
 }
 
@@ -68,7 +72,10 @@ Object either(Tape& tape, const Array& condition, const Object& a, const Object&
   const Array& x = a.array;
   const Array& y = b.array;
   const bool same_view = x.storage == y.storage && x.offset == y.offset && x.layout == y.layout;
-  if (x.kind == y.kind && (same_view || (x.rank == 0 && are_same_numbers(x, y)))) return result;
+  if (x.kind == y.kind && (same_view || (x.rank == 0 && are_same_numbers(x, y)))) {
+    add_other_views(result, b);
+    return result;
+  }
   result = select(tape, condition, x, y);
   add_views(result, a);
   add_views(result, b);
@@ -101,6 +108,11 @@ std::optional<Name> Scope::other_name_for(const Object& object, const Array& par
       return function == nullptr ? static_cast<Name>(v) : function->binds[v];
   }
   return caller != nullptr ? caller->other_name_for(object, part, own) : std::nullopt;
+}
+
+bool Scope::has_alone(const Variable& variable) const {
+  const Object& object = variable.object;
+  return object.array.rank > 0 && !other_name_for(object, object.array, &variable);
 }
 
 void Scope::forget_lone_views(Variable& variable) const {

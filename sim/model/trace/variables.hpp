@@ -25,6 +25,8 @@ struct Scope {
   /// Another name that may see a write to `part` of the object, which is the value of `own`.
   std::optional<Name> other_name_for(const Object& object, const Array& part,
                                      const Variable* own) const;
+  /// Whether no other name may see a write to the variable's array.
+  bool has_alone(const Variable& variable) const;
   /// Keeps the lists of viewed storages from growing with every turn of a loop.
   void forget_lone_views(Variable& variable) const;
 };

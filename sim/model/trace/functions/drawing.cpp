@@ -66,12 +66,10 @@ class Drawing {
   Array whole(std::size_t i) const {
     Array x = call_.array(i);
     if (x.kind != Kind::real) return x;
-    Array cut = map(tape_, Op::truncate, Kind::whole, x);
-    tape_.check(map(tape_, Op::equal, Kind::condition, cut, x),
-                fmt::format("{} of {} must be a whole number, but is {{}}; write // or int(...)",
-                            call_.signature.arguments[i], call_.signature.name),
-                x);
-    return cut;
+    return checked_whole(
+        tape_, x,
+        fmt::format("{} of {} must be a whole number, but is {{}}; write // or int(...)",
+                    call_.signature.arguments[i], call_.signature.name));
   }
   Array count(std::size_t i) const {
     return require(whole(i), call_.signature.arguments[i], a_count);
