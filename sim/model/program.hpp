@@ -99,8 +99,7 @@ enum class Op : std::uint8_t {
   svdvals,
 
   // Draws. `out` is a whole buffer, in order. Checks come first, so an argument is invalid only in
-  // a
-  // trial that nobody will use; the draw must still end, and an index must still be in range.
+  // a trial that nobody will use; the draw must still end, and an index must still be in range.
   /// In (0, 1).
   uniform,
   normal,
@@ -129,8 +128,7 @@ enum class Op : std::uint8_t {
 
   // These have no `out`.
   /// A fault, with the message `Program::faults[length]`, unless all of in[0] holds. in[1], if it
-  /// is
-  /// there, has in[0]'s shape, and its offending element stands for the `{}` in the message.
+  /// is there, has in[0]'s shape, and its offending element stands for the `{}` in the message.
   check,
   /// An `assert` that every trial meets says that in[0] ≤ in[1]. A check has gone before.
   asserted,
@@ -153,6 +151,13 @@ inline bool is_draw(Op op) {
 }
 inline bool is_finite_draw(Op op) {
   return op >= Op::integers && op <= Op::permutation;
+}
+/// Whether the result is a condition, a whole number or an index that depends on a comparison. The
+/// doubles decide those, as they do in Python.
+inline bool is_decision(Op op) {
+  return (op >= Op::sign && op <= Op::truncate) || op == Op::logical_not ||
+         op == Op::floor_divide || (op >= Op::less && op <= Op::logical_or) || op == Op::position ||
+         op == Op::argmax || op == Op::argmin || op == Op::argsort;
 }
 
 struct Buffer {

@@ -7,33 +7,11 @@
 namespace genbound::model {
 namespace {
 
-/// Calls `run(frame)` on each batch that has some of the trials, and keeps their outputs. A batch
-/// always has the same trials, so a trial's numbers depend on nothing else.
-template <class RunBatch>
-void fill_by_batch(const Engine& engine, StreamKey key, Trials& trials, RunBatch run) {
-  const std::uint64_t size = engine.packs() * lanes;
-  const std::uint64_t end = trials.first() + trials.count();
-  Frame frame = engine.frame();
-  for (std::uint64_t start = trials.first() / size * size; start < end; start += size) {
-    Generator generator(key, start / size);
-    frame.generator = &generator;
-    run(frame);
-    for (std::uint64_t at = std::max(start, trials.first()); at < std::min(start + size, end);
-         at += lanes) {
-      for (std::size_t q = 0; q < engine.outputs(); ++q) {
-        std::copy_n(engine.output(frame, q, (at - start) / lanes).begin(),
-                    std::min<std::uint64_t>(lanes, end - at),
-                    &trials.column(q)[at - trials.first()]);
-      }
-    }
-  }
-}
-
 /// For trials that are not the user's, whose faults do not count.
 template <class RunBatch>
 void fill_quietly(const Engine& engine, StreamKey key, Trials& trials, RunBatch run) {
   std::vector<Pack> counted(engine.packs());
-  fill_by_batch(engine, key, trials, [&](Frame& frame) {
+  fill_by_batch(engine, key, trials, [&](Frame& frame, std::uint64_t) {
     frame.counted = counted.data();
     run(frame);
   });
@@ -41,7 +19,7 @@ void fill_quietly(const Engine& engine, StreamKey key, Trials& trials, RunBatch 
 
 /// A jump in a few trials says nothing of the others' rounding. Nor does chaos, which moves all
 /// trials about as far as they lie apart.
-double usual_rounding(std::span<const double> plain, std::span<const double> shaken) {
+double usual_rounding(std::span<const double> plain, std::span<const double> moved_by) {
   constexpr double safety = 4;
   constexpr double least_jump = 1e-6;
   constexpr Interval chaotic_share{0.01, 4};
@@ -49,7 +27,7 @@ double usual_rounding(std::span<const double> plain, std::span<const double> sha
   Interval seen{infinity, -infinity};
   double largest = 0;
   for (std::size_t row = 0; row < plain.size(); ++row) {
-    const double moved = std::abs(shaken[row] - plain[row]);
+    const double moved = moved_by[row];
     if (!std::isfinite(moved)) continue;
     moves.push_back(moved);
     seen = {std::min(seen.lo, plain[row]), std::max(seen.hi, plain[row])};
@@ -84,38 +62,69 @@ std::vector<double> lost_to_range(const Engine& engine, const Trials& plain) {
 
 }  // namespace
 
-void run_batches(const Engine& engine, StreamKey key, Trials& out) {
-  fill_by_batch(engine, key, out, [&](Frame& frame) { engine.run(frame); });
+void keep_outputs(const Engine& engine, const Frame& frame, std::uint64_t start, Trials& trials) {
+  const std::uint64_t end =
+      std::min<std::uint64_t>(start + engine.packs() * lanes, trials.first() + trials.count());
+  for (std::uint64_t at = std::max(start, trials.first()); at < end; at += lanes) {
+    for (std::size_t q = 0; q < engine.outputs(); ++q) {
+      std::copy_n(engine.output(frame, q, (at - start) / lanes).begin(),
+                  std::min<std::uint64_t>(lanes, end - at), &trials.column(q)[at - trials.first()]);
+    }
+  }
 }
 
-Trials rounding_of(const Engine& engine, StreamKey key, const Trials& trials) {
-  // One shake may happen to move a value little. A quarter of one is still 32 roundings.
-  constexpr std::uint64_t shakes = 6;
-  constexpr double share = 0.25;
-  Trials errors(engine.outputs(), trials.first(), trials.count());
-  Trials shaken = errors;
-  for (std::uint64_t way = 1; way <= shakes; ++way) {
-    fill_quietly(engine, key, shaken, [&](Frame& frame) { engine.run_shaken(frame, way); });
-    for (std::size_t q = 0; q < engine.outputs(); ++q) {
-      for (std::size_t row = 0; row < trials.count(); ++row) {
-        const double moved = std::abs(shaken.column(q)[row] - trials.column(q)[row]);
-        if (std::isfinite(moved))
-          errors.column(q)[row] = std::max(errors.column(q)[row], share * moved);
+void fill_by_batch(const Engine& engine, StreamKey key, Trials& trials,
+                   const std::function<void(Frame&, std::uint64_t start)>& run) {
+  const std::uint64_t size = engine.packs() * lanes;
+  const std::uint64_t end = trials.first() + trials.count();
+  Frame frame = engine.frame();
+  for (std::uint64_t start = trials.first() / size * size; start < end; start += size) {
+    Generator generator(key, start / size);
+    frame.generator = &generator;
+    run(frame, start);
+    keep_outputs(engine, frame, start, trials);
+  }
+}
+
+Trials largest_moves(const Trials& plain, std::size_t columns, Reruns reruns,
+                     const std::function<void(std::uint64_t way, Trials& out)>& rerun) {
+  Trials moves(columns, plain.first(), plain.count());
+  Trials other = moves;
+  for (std::uint64_t way = 1; way <= reruns.ways; ++way) {
+    rerun(way, other);
+    for (std::size_t q = 0; q < columns; ++q) {
+      for (std::size_t row = 0; row < plain.count(); ++row) {
+        const double moved = std::abs(other.column(q)[row] - plain.column(q)[row]);
+        double& most = moves.column(q)[row];
+        most = std::max(most, std::isfinite(moved) ? reruns.share * moved : reruns.beyond_measure);
       }
     }
   }
-  return errors;
+  return moves;
+}
+
+void run_batches(const Engine& engine, StreamKey key, Trials& out) {
+  fill_by_batch(engine, key, out, [&](Frame& frame, std::uint64_t) { engine.run(frame); });
+}
+
+Trials rounding_of(const Engine& engine, StreamKey key, const Trials& trials) {
+  return largest_moves(
+      trials, engine.outputs(), thorough_shaking, [&](std::uint64_t way, Trials& out) {
+        fill_quietly(engine, key, out, [&](Frame& frame) { engine.run_shaken(frame, way); });
+      });
 }
 
 Rehearsal rehearse(const Engine& engine) {
   Rehearsal rehearsal{.errors = std::vector<double>(engine.outputs())};
   Trials plain(engine.outputs(), 0, engine.packs() * lanes);
-  Trials shaken = plain;
   fill_quietly(engine, {}, plain, [&](Frame& frame) { engine.run(frame); });
-  fill_quietly(engine, {}, shaken,
-               [&](Frame& frame) { rehearsal.cost = engine.run_shaken(frame, 0); });
+  const Trials moves =
+      largest_moves(plain, engine.outputs(), {.ways = 1}, [&](std::uint64_t, Trials& out) {
+        fill_quietly(engine, {}, out,
+                     [&](Frame& frame) { rehearsal.cost = engine.run_shaken(frame, 0); });
+      });
   for (std::size_t q = 0; q < engine.outputs(); ++q)
-    rehearsal.errors[q] = usual_rounding(plain.column(q), shaken.column(q));
+    rehearsal.errors[q] = usual_rounding(plain.column(q), moves.column(q));
   rehearsal.lost = lost_to_range(engine, plain);
   return rehearsal;
 }

@@ -178,6 +178,29 @@ TEST_CASE("The rounding of a rare ill-conditioned trial breaks no claim", "[chec
   CHECK(to_json(judge_model(finite, "statement = 'always[h <= 1]'"))["verdict"] == "holds");
 }
 
+TEST_CASE("Cancellation in a rare outcome of a long sum breaks no claim", "[check]") {
+  const auto judged = [](const std::string& model, const std::string& statement) {
+    const Claim claim = model_claim(model, "statement = '" + statement + "'");
+    // Too little to go through the outcomes on enclosures.
+    return verify({claim}, {.enumeration_limit = 3e8}).claims[0].cells.at(0).finding;
+  };
+  const auto is_exactly = [](const Finding& finding, Verdict verdict) {
+    return finding.verdict == verdict && finding.evidence == Evidence::exact;
+  };
+  // r is 1/2 + x/6 + …, and its mean is 0.500835.
+  const std::string series = "x = (integers(100000) + 1) / 1e7\nr = (exp(x) - 1 - x) / x**2";
+  CHECK(judged(series, "always[r >= 0.5]").verdict != Verdict::violated);
+  CHECK(judged(series, "P[r < 0.5] <= 0").verdict != Verdict::violated);
+  CHECK(is_exactly(judged(series, "E[r] <= 0.5009"), Verdict::holds));
+  CHECK(is_exactly(judged(series, "E[r] <= 0.5008"), Verdict::violated));
+  // In doubles the one outcome is exactly 0.
+  const std::string lost = "big = 1e17 if integers(100000) == 7 else 1\nr = (big + 0.3) - big";
+  CHECK(judged(lost, "E[r] >= 0.3 - 1e-8").verdict != Verdict::violated);
+  // A tie that the doubles decide is not rounding. In them, 3 · 0.1 is over 0.3.
+  const std::string tie = "k = integers(100000) % 4\nr = sqrt(2) * (k * 0.1 > 0.3)";
+  CHECK(is_exactly(judged(tie, "abs(E[r] - sqrt(2) / 4) <= 1e-6"), Verdict::holds));
+}
+
 TEST_CASE("A quantity that has left a double's range on its way decides nothing", "[check]") {
   for (const std::string model :
        {"k = binomial(1500, 0.5)\ny = log(0.6**k * 0.4**(1500 - k))",

@@ -44,6 +44,32 @@ void shake(Pack& pack, std::uint64_t way, bool spare_short_numbers) {
   }
 }
 
+std::vector<Pack> shaken_numbers(std::vector<Pack> numbers, std::uint64_t way) {
+  for (Pack& pack : numbers) shake(pack, way, true);
+  return numbers;
+}
+
+/// Leaves the processor's flag for `shake_result`.
+void take_to_shake(const Step& step, Frame& frame, std::uint64_t way) {
+  if (way != 0) std::feclearexcept(FE_INEXACT);
+  step.kernel(step, frame);
+}
+
+void shake_result(Op op, std::span<Pack> packs, std::uint64_t way) {
+  // A number with few digits was hardly rounded, unless it is saturated, as ndtr(9) is.
+  const bool is_function = op >= Op::pi && op <= Op::comb;
+  const bool may_be_saturated = way != 0 && (is_function || std::fetestexcept(FE_INEXACT) != 0);
+  for (Pack& pack : packs) shake(pack, way, !may_be_saturated);
+}
+
+/// Of a step that fills its buffer, or one stretch of it.
+void copy_result(const Step& step, const Frame& from, const Frame& to) {
+  for (std::ptrdiff_t pack = 0; pack < step.geometry->packs; ++pack) {
+    const View result = from.view(step, out, pack);
+    std::copy_n(result.first, result.layout.count(), to.view(step, out, pack).first);
+  }
+}
+
 std::array<Operand, slots> operands_of(const Instruction& instruction) {
   return {instruction.out, instruction.in[0], instruction.in[1], instruction.in[2],
           instruction.mask};
@@ -245,14 +271,13 @@ void Engine::run(Frame& frame) const {
   }
 }
 
-template <class Start, class Change>
-double Engine::run_changing(Frame& frame, Start start, Change change) const {
+template <class Take, class Change>
+double Engine::run_changing(Frame& frame, Take take, Change change) const {
   double cost = 0;
   for (std::size_t at = 0; at < steps_.size(); ++at) {
     const Step& step = steps_[at];
     const auto& form = static_cast<const Form&>(*step.geometry);
-    start();
-    step.kernel(step, frame);
+    take(step, form);
     cost += form.cost;
     at += static_cast<std::size_t>(std::exchange(frame.steps_to_skip, 0));
     for (std::ptrdiff_t pack = 0; form.rounds && pack < form.packs; ++pack) {
@@ -265,18 +290,30 @@ double Engine::run_changing(Frame& frame, Start start, Change change) const {
 }
 
 double Engine::run_shaken(Frame& frame, std::uint64_t way) const {
-  std::vector<Pack> numbers = numbers_;
-  for (Pack& pack : numbers) shake(pack, way, true);
+  std::vector<Pack> numbers = shaken_numbers(numbers_, way);
   Frame shaken = frame;
   shaken.memory[1] = numbers.data();
-  const auto start = [way] {
-    if (way != 0) std::feclearexcept(FE_INEXACT);
+  return run_changing(
+      shaken, [&](const Step& step, const Form&) { take_to_shake(step, shaken, way); },
+      [way](const Form& form, std::span<Pack> packs) { shake_result(form.op, packs, way); });
+}
+
+void Engine::run_beside(Frame& frame, Twin& twin, std::uint64_t way) const {
+  twin.memory.resize(memory_);
+  twin.numbers = shaken_numbers(numbers_, way);
+  twin.nobody.resize(packs_);
+  twin.frame = {.memory = {twin.memory.data(), twin.numbers.data()}, .counted = twin.nobody.data()};
+  const auto take = [&](const Step& step, const Form& form) {
+    step.kernel(step, frame);
+    twin.frame.steps_to_skip = std::exchange(frame.steps_to_skip, 0);
+    if (is_draw(form.op) || is_decision(form.op)) {
+      copy_result(step, frame, twin.frame);
+    } else if (form.op != Op::check && form.op != Op::skip) {
+      take_to_shake(step, twin.frame, way);
+    }
   };
-  return run_changing(shaken, start, [way](const Form& form, std::span<Pack> packs) {
-    // A number with few digits was hardly rounded, unless it is saturated, as ndtr(9) is.
-    const bool is_function = form.op >= Op::pi && form.op <= Op::comb;
-    const bool may_be_saturated = way != 0 && (is_function || std::fetestexcept(FE_INEXACT) != 0);
-    for (Pack& pack : packs) shake(pack, way, !may_be_saturated);
+  run_changing(twin.frame, take, [way](const Form& form, std::span<Pack> packs) {
+    shake_result(form.op, packs, way);
   });
 }
 
@@ -290,8 +327,11 @@ void Engine::run_contained(Frame& frame) const {
       for (double& x : pack) x = std::copysign(std::clamp(std::abs(x), 1e-300, 1e300), x);
     }
   };
-  run_changing(
-      frame, [] { std::feclearexcept(range_lost); }, contain);
+  const auto take = [&](const Step& step, const Form&) {
+    std::feclearexcept(range_lost);
+    step.kernel(step, frame);
+  };
+  run_changing(frame, take, contain);
 }
 
 const Pack& Engine::output(const Frame& frame, std::size_t output, std::size_t pack) const {

@@ -12,6 +12,14 @@ struct EngineOptions {
   std::function<Kernel(const Instruction&, const Geometry&)> draws;
 };
 
+/// Room for a batch that runs beside another.
+struct Twin {
+  Frame frame;
+  std::vector<Pack> memory;
+  std::vector<Pack> numbers;
+  std::vector<Pack> nobody;
+};
+
 /// A program made ready to run on batches of trials.
 class Engine {
  public:
@@ -35,6 +43,9 @@ class Engine {
   /// many ways. Way 0 leaves all numbers with few digits alone. Returns the cost of the steps that
   /// it took.
   double run_shaken(Frame& frame, std::uint64_t way) const;
+  /// As `run`, while the twin runs shaken. It takes the frame's draws and decisions, so the two
+  /// differ by rounding alone, and never by a tie that went the other way.
+  void run_beside(Frame& frame, Twin& twin, std::uint64_t way) const;
   /// As `run`, but a product or a power that leaves a double's range stops just inside it.
   void run_contained(Frame& frame) const;
   /// After a run.
@@ -55,10 +66,10 @@ class Engine {
   };
   class Builder;
 
-  /// Calls `change(form, packs)` on all that each rounding step writes, and `start()` before any
-  /// step. Returns the cost of the steps that it took.
-  template <class Start, class Change>
-  double run_changing(Frame& frame, Start start, Change change) const;
+  /// Takes each step by `take(step, form)`, and calls `change(form, packs)` on all that it writes,
+  /// if it rounds. Returns the cost of the steps that it took.
+  template <class Take, class Change>
+  double run_changing(Frame& frame, Take take, Change change) const;
 
   std::size_t packs_ = 1;
   double cost_ = 0;

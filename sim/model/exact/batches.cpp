@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "sim/exact.hpp"
-#include "sim/model/engine/engine.hpp"
 #include "sim/model/exact/counted_draws.hpp"
 #include "sim/model/exact/groups.hpp"
+#include "sim/model/trials.hpp"
 
 namespace genbound::model {
 namespace {
@@ -25,14 +25,17 @@ struct Reporter {
   std::span<const std::size_t> needed;
   const Listing& request;
 
+  /// A row may go on with an error for each value, which is 0 where the declared one will do.
   void one_by_one(const Groups& groups, double denominator) const {
     std::vector<Real> outcome(quantities.size());
     for (std::size_t group = 0; group < groups.size(); ++group) {
+      const std::span<const double> row = groups.row(group);
       for (std::size_t i = 0; i < needed.size(); ++i) {
-        const double value = groups.row(group)[i];
+        const double error = row.size() > needed.size() ? row[needed.size() + i] : 0;
         // An infinity may be an overflow.
-        outcome[needed[i]] =
-            std::isinf(value) ? Real::unknown() : true_value(quantities[needed[i]], value);
+        outcome[needed[i]] = std::isinf(row[i]) ? Real::unknown()
+                             : error > 0        ? Real::around(row[i], error)
+                                                : true_value(quantities[needed[i]], row[i]);
       }
       request.receive(outcome, groups.probability(group, denominator));
     }
@@ -63,35 +66,102 @@ struct Reporter {
   }
 };
 
-/// Whether some outcome is rounded by more than its quantities declare, as where it has a matrix
-/// that is nearly singular.
-bool is_ill_conditioned(const Engine& engine, CountedDraws& draws,
-                        std::span<const Quantity> quantities, std::span<const std::size_t> needed) {
-  constexpr double share_of_a_shake = 0.25;
-  std::vector<Pack> plain;
-  for (std::uint64_t first = 0; first < draws.count(); first += engine.packs() * lanes) {
-    const std::size_t outputs = needed.size() * engine.packs();
-    Frame frame = engine.frame();
-    const auto output = [&](std::size_t i) {
-      return engine.output(frame, needed[i / engine.packs()], i % engine.packs());
-    };
-    draws.start(frame, engine.packs(), first);
-    engine.run(frame);
-    plain.clear();
-    for (std::size_t i = 0; i < outputs; ++i) plain.push_back(output(i));
-    draws.start(frame, engine.packs(), first);
-    engine.run_shaken(frame, 0);
-    for (std::size_t i = 0; i < outputs * lanes; ++i) {
-      const double value = plain[i / lanes][i % lanes];
-      const double declared =
-          quantities[needed[i / lanes / engine.packs()]].rounding.error_at(value);
-      if (declared > 0 && draws.chance(i / lanes % engine.packs(), i % lanes).is_possible() &&
-          share_of_a_shake * std::abs(output(i / lanes)[i % lanes] - value) > declared)
-        return true;
+/// The largest error that a value's declared rounding covers. A whole number that moves no more
+/// than others is taken as it is.
+double covered_error(Rounding rounding, double value) {
+  rounding.spares_whole_numbers = false;
+  return std::max(rounding.error_at(value),
+                  rounding.denominator > 0 ? 0.25 / rounding.denominator : 0);
+}
+
+/// Runs the outcomes, a batch at a time. The declared rounding is that of usual ones, and a rare
+/// one may lose far more, to cancellation or a nearly singular matrix. So each is shaken.
+class OutcomeBatch {
+ public:
+  OutcomeBatch(const Program& program, const Engine& engine, CountedDraws& draws,
+               std::span<const Quantity> quantities, std::span<const std::size_t> needed)
+      : engine_(engine),
+        draws_(draws),
+        quantities_(quantities),
+        needed_(needed),
+        shakes_(std::any_of(needed.begin(), needed.end(),
+                            [&](std::size_t q) { return program.outputs[q].kind == Kind::real; })),
+        values_(engine.outputs(), 0, size()),
+        moves_(values_) {}
+
+  std::size_t size() const { return engine_.packs() * lanes; }
+  /// Rough nanoseconds for an outcome.
+  double cost() const { return (shakes_ ? 3 : 1) * engine_.cost() + draws_.cost(); }
+
+  /// One shake tells whether any outcome is rough.
+  void run(std::uint64_t first) {
+    first_ = first;
+    run_in_way(1);
+    if (!shakes_) return;
+    moves_ = largest_moves(
+        values_, engine_.outputs(), {.ways = 1, .beyond_measure = 0},
+        [&](std::uint64_t, Trials& out) { keep_outputs(engine_, twin_.frame, 0, out); });
+    for (std::size_t trial = 0; trial < size() && !has_rough_; ++trial)
+      has_rough_ = moves_too_far(trial) && chance(trial).is_possible();
+  }
+
+  /// More shakes tell how rough. One alone would miss a few of many, so from the first rough
+  /// outcome on, every batch gets them. Returns the work.
+  double measure_errors() {
+    if (!has_rough_) return 0;
+    moves_ = largest_moves(values_, engine_.outputs(), thorough_shaking,
+                           [&](std::uint64_t way, Trials& out) {
+                             run_in_way(way);
+                             keep_outputs(engine_, twin_.frame, 0, out);
+                           });
+    return static_cast<double>(thorough_shaking.ways * size()) * cost();
+  }
+
+  LogChance chance(std::size_t trial) const { return draws_.chance(trial / lanes, trial % lanes); }
+  /// Whether a needed value is rounded by more than it declares.
+  bool is_rough(std::size_t trial) const { return has_rough_ && moves_too_far(trial); }
+
+  /// The needed values; and their errors, if the row has room for those.
+  void read(std::size_t trial, std::span<double> row) const {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i] = i < needed_.size() ? values_.column(needed_[i])[trial]
+                                  : uncovered_error(needed_[i - needed_.size()], trial);
     }
   }
-  return false;
-}
+
+ private:
+  void run_in_way(std::uint64_t way) {
+    Frame frame = engine_.frame();
+    draws_.start(frame, engine_.packs(), first_);
+    if (shakes_) {
+      engine_.run_beside(frame, twin_, way);
+    } else {
+      engine_.run(frame);
+    }
+    keep_outputs(engine_, frame, 0, values_);
+  }
+
+  double uncovered_error(std::size_t q, std::size_t trial) const {
+    const double moved = moves_.column(q)[trial];
+    return moved > covered_error(quantities_[q].rounding, values_.column(q)[trial]) ? moved : 0;
+  }
+
+  bool moves_too_far(std::size_t trial) const {
+    return std::any_of(needed_.begin(), needed_.end(),
+                       [&](std::size_t q) { return uncovered_error(q, trial) > 0; });
+  }
+
+  const Engine& engine_;
+  CountedDraws& draws_;
+  std::span<const Quantity> quantities_;
+  std::span<const std::size_t> needed_;
+  bool shakes_;
+  std::uint64_t first_ = 0;
+  bool has_rough_ = false;
+  Twin twin_;
+  Trials values_;
+  Trials moves_;
+};
 
 }  // namespace
 
@@ -109,14 +179,10 @@ std::optional<Listed> list_in_batches(const Program& program, const OutcomeSpace
   };
   const Engine engine(program, {.draws = kernel_of});
   const auto count = static_cast<double>(draws.count());
-  Listed listed{.complete = space.complete,
-                .work = count * (engine.cost() + draws.cost() + cost_of_grouping)};
-  const bool solves = std::any_of(program.instructions.begin(), program.instructions.end(),
-                                  [](const Instruction& step) { return step.op == Op::solve; });
-  if (solves) listed.work *= 3;
+  OutcomeBatch batch(program, engine, draws, quantities, needed);
+  Listed listed{.complete = space.complete, .work = count * (batch.cost() + cost_of_grouping)};
   const double spare = request.work_limit - listed.work;
-  if (spare < 0 || (solves && is_ill_conditioned(engine, draws, quantities, needed)))
-    return std::nullopt;
+  if (spare < 0) return std::nullopt;
 
   const double enclosed =
       cost_of_a_real * static_cast<double>(1 + needed.size()) + request.cost_of_outcome;
@@ -134,22 +200,34 @@ std::optional<Listed> list_in_batches(const Program& program, const OutcomeSpace
     has_weighed = true;
   };
 
-  std::vector<double> row(needed.size());
-  for (std::uint64_t first = 0; first < draws.count(); first += engine.packs() * lanes) {
-    Frame frame = engine.frame();
-    draws.start(frame, engine.packs(), first);
-    engine.run(frame);
-    for (std::size_t trial = 0; trial < engine.packs() * lanes; ++trial) {
-      const LogChance chance = draws.chance(trial / lanes, trial % lanes);
+  Groups rough(2 * needed.size());
+  std::vector<double> row(2 * needed.size());
+  const std::span<double> values = std::span(row).first(needed.size());
+  double closer_work = 0;
+  for (std::uint64_t first = 0; first < draws.count(); first += batch.size()) {
+    const bool is_overdrawn = closer_work + enclosed * static_cast<double>(rough.size()) > spare;
+    if (is_overdrawn && !has_weighed) return std::nullopt;
+    batch.run(first);
+    if (!is_overdrawn) closer_work += batch.measure_errors();
+    for (std::size_t trial = 0; trial < batch.size(); ++trial) {
+      const LogChance chance = batch.chance(trial);
       if (!chance.is_possible()) continue;
-      for (std::size_t i = 0; i < row.size(); ++i)
-        row[i] = engine.output(frame, needed[i], trial / lanes)[trial % lanes];
-      groups.add(row, chance);
+      if (!batch.is_rough(trial)) {
+        batch.read(trial, values);
+        groups.add(values, chance);
+        continue;
+      }
+      batch.read(trial, row);
+      // It is too late to give up, so the rest of these are one outcome, of unknown values.
+      if (is_overdrawn) std::fill(row.begin(), row.end(), infinity);
+      rough.add(row, chance);
     }
     if (static_cast<double>(groups.size()) <= most_groups) continue;
     if (!may_weigh) return std::nullopt;
     weigh();
   }
+  reporter.one_by_one(rough, draws.denominator());
+  listed.work += closer_work + enclosed * static_cast<double>(rough.size());
   if (has_weighed) {
     weigh();
   } else {

@@ -64,12 +64,6 @@ bool triangulate(std::vector<Real>& matrix, std::vector<Real>& sides, std::size_
 
 }  // namespace
 
-bool is_decision(Op op) {
-  return (op >= Op::sign && op <= Op::truncate) || op == Op::logical_not ||
-         op == Op::floor_divide || (op >= Op::less && op <= Op::logical_or) || op == Op::position ||
-         op == Op::argmax || op == Op::argmin || op == Op::argsort;
-}
-
 double cost_of_enclosing(Op op, const Layout& in, const Layout& out) {
   const auto count = static_cast<double>(std::max(in.count(), out.count()));
   const double arithmetic = Precision::cost_of_sum() + Precision::cost_of_product();

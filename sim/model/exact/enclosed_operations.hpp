@@ -7,10 +7,6 @@
 /// A program's operations on enclosures, at the working precision.
 namespace genbound::model {
 
-/// Whether the result is a condition, a whole number or an index that depends on a comparison. The
-/// doubles decide those, as they do in Python.
-bool is_decision(Op op);
-
 /// Rough nanoseconds for the operation, given the shapes of its first input and its result.
 double cost_of_enclosing(Op op, const Layout& in, const Layout& out);
 

@@ -6,6 +6,7 @@
 #include "sim/model/engine/engine.hpp"
 #include "sim/model/tilting/nearness.hpp"
 #include "sim/model/tilting/tilted_draws.hpp"
+#include "sim/model/trials.hpp"
 
 namespace genbound::model {
 
@@ -20,15 +21,11 @@ struct TiltedModel::Machinery {
 
   std::size_t batch_size() const { return engine.packs() * lanes; }
 
-  /// The frame holds the outputs, and the pass the weights. Any way but 0 rounds otherwise.
-  Frame run(StreamKey key, std::uint64_t batch, TiltedDraws::Pass& pass,
-            std::uint64_t way = 0) const {
+  /// The frame gets the outputs, and the pass the weights. Any way but 0 rounds otherwise.
+  void run(Frame& frame, TiltedDraws::Pass& pass, std::uint64_t way = 0) const {
     pass.draws = &draws;
     pass.next = 0;
     pass.log_weights.assign(batch_size(), 0);
-    Generator generator(key, batch);
-    Frame frame = engine.frame();
-    frame.generator = &generator;
     frame.context = &pass;
     if (way == 0) {
       engine.run(frame);
@@ -37,24 +34,18 @@ struct TiltedModel::Machinery {
     } else {
       engine.run_shaken(frame, way);
     }
-    frame.generator = nullptr;
-    return frame;
   }
 
   void fill(StreamKey key, Trials& out, std::uint64_t way) const {
-    const std::uint64_t size = batch_size();
-    const std::uint64_t end = out.first() + out.count();
+    const std::span<double> log_weights = out.column(engine.outputs());
     TiltedDraws::Pass pass{};
-    for (std::uint64_t start = out.first() / size * size; start < end; start += size) {
-      const Frame frame = run(key, start / size, pass, way);
-      for (std::uint64_t at = std::max(start, out.first()); at < std::min(start + size, end);
-           ++at) {
-        for (std::size_t q = 0; q < engine.outputs(); ++q)
-          out.column(q)[at - out.first()] =
-              engine.output(frame, q, (at - start) / lanes)[at % lanes];
-        out.column(engine.outputs())[at - out.first()] = pass.log_weights[at - start];
-      }
-    }
+    fill_by_batch(engine, key, out, [&](Frame& frame, std::uint64_t start) {
+      run(frame, pass, way);
+      const std::uint64_t end =
+          std::min<std::uint64_t>(start + batch_size(), out.first() + out.count());
+      for (std::uint64_t at = std::max(start, out.first()); at < end; ++at)
+        log_weights[at - out.first()] = pass.log_weights[at - start];
+    });
   }
 };
 
@@ -93,8 +84,12 @@ void TiltedModel::fit(StreamKey key, std::span<const double> shares) {
   // Drawing the trials again takes no memory, however many numbers each has.
   for (std::size_t start = 0; start < padded.size(); start += size) {
     pass.shares = std::span(padded).subspan(start, size);
-    if (std::any_of(pass.shares.begin(), pass.shares.end(), [](double x) { return x > 0; }))
-      machinery_->run(key, start / size, pass);
+    if (std::none_of(pass.shares.begin(), pass.shares.end(), [](double x) { return x > 0; }))
+      continue;
+    Generator generator(key, start / size);
+    Frame frame = machinery_->engine.frame();
+    frame.generator = &generator;
+    machinery_->run(frame, pass);
   }
   double squares = 0;
   for (const double share : shares) squares += share * share;
@@ -102,19 +97,8 @@ void TiltedModel::fit(StreamKey key, std::span<const double> shares) {
 }
 
 Trials TiltedModel::rounding_of(StreamKey key, const Trials& trials) const {
-  Trials errors(quantities().size(), trials.first(), trials.count());
-  Trials other = errors;
-  for (std::uint64_t way = 1; way <= other_runs; ++way) {
-    machinery_->fill(key, other, way);
-    for (std::size_t q = 0; q < log_weight_column(); ++q) {
-      for (std::size_t row = 0; row < trials.count(); ++row) {
-        const double moved = std::abs(other.column(q)[row] - trials.column(q)[row]);
-        errors.column(q)[row] =
-            std::isnan(moved) ? infinity : std::max(errors.column(q)[row], moved);
-      }
-    }
-  }
-  return errors;
+  return largest_moves(trials, quantities().size(), {.ways = other_runs},
+                       [&](std::uint64_t way, Trials& out) { machinery_->fill(key, out, way); });
 }
 
 }  // namespace genbound::model
