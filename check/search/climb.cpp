@@ -8,6 +8,9 @@ constexpr int bisections = 9;
 /// After this many readings without a gain, the climb starts anew, with twice the patience.
 constexpr std::size_t first_patience = 6000;
 constexpr double least_gain = 1e-3;
+/// A merit from here to 0 is as good as an equality, where a climb has less patience.
+constexpr double edge_of_the_plain = -1e-3;
+constexpr std::size_t first_patience_at_an_equality = 1500;
 
 /// Bounds near 1 are told apart by factors, and very small ones by their exponents.
 int niche_of_bound(double bound) {
@@ -41,6 +44,10 @@ Candidate Climb::new_candidate() {
   }
   const Candidate& base = parent();
   const double part_of_keys = base.arrays.empty() ? 1 : 0.2;
+  if (roams_) {
+    return draws_.uniform() < part_of_keys ? space_.redrawn(base, draws_)
+                                           : space_.nearby(base, draws_);
+  }
   if (move < 0.3 + 0.1 * part_of_keys) return to_boundary(base);
   if (move < 1 - 0.15 * part_of_keys) return space_.nearby(base, draws_);
   const Candidate& from = parent();
@@ -49,7 +56,7 @@ Candidate Climb::new_candidate() {
 }
 
 const Candidate& Climb::parent() {
-  if (draws_.uniform() < 0.7 && !niches_.empty()) {
+  if ((draws_.uniform() < 0.7 || roams_) && !niches_.empty()) {
     const auto place = static_cast<std::ptrdiff_t>(draws_.word() % niches_.size());
     return std::next(niches_.begin(), place)->second.probe.candidate;
   }
@@ -83,22 +90,36 @@ Candidate Climb::to_boundary(Candidate candidate) {
   return candidate;
 }
 
-void Climb::record(const Reading& reading) {
+/// A climb that is stuck at an equality is followed by one that roams, and any other by a plain
+/// one.
+void Climb::start_anew_if_stuck(double merit) {
+  // Just below 0, a small gain may be much of the way that is left.
+  const double gain = record_ < 0 ? std::min(least_gain, -record_ / 10) : least_gain;
+  if (merit > record_ + (roams_ ? least_gain : gain)) {
+    record_ = merit;
+    since_record_ = 0;
+    return;
+  }
+  const bool at_an_equality = !roams_ && record_ > edge_of_the_plain && record_ <= 0;
+  if (++since_record_ < (at_an_equality ? first_patience_at_an_equality : first_patience)
+                            << restarts_)
+    return;
+  roams_ = at_an_equality;
+  restarts_ += roams_ ? 0 : 1;
+  leaders_ = {};
+  niches_.clear();
+  record_ = -infinity;
+}
+
+void Climb::record(Reading reading) {
   const Candidate& candidate = reading.probe.candidate;
   if (reading.score == -infinity) {
     // It may have been passed over by chance, and then deserves another.
     if (reading.was_passed_over) tried_.erase({candidate.fingerprint(), reading.probe.tilts});
     return;
   }
-  if (reading.merit > record_ + least_gain) {
-    record_ = reading.merit;
-    since_record_ = 0;
-  } else if (++since_record_ == first_patience << restarts_) {
-    ++restarts_;
-    leaders_ = {};
-    niches_.clear();
-    record_ = -infinity;
-  }
+  start_anew_if_stuck(reading.merit);
+  if (roams_ && reading.merit <= 0) reading.merit = std::min(reading.merit, edge_of_the_plain);
   // A tie goes to the newcomer, so that a climb can cross a plain.
   const auto contest = [&](std::size_t axis, int part) {
     Reading& niche = niches_[{axis, part}];

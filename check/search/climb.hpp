@@ -16,12 +16,13 @@ class Climb {
   /// Up to `count` first readings that have not been made yet. None, once a small space has run
   /// out.
   std::vector<Probe> propose(std::size_t count, bool tilts);
-  void record(const Reading& reading);
+  void record(Reading reading);
 
  private:
   Candidate new_candidate();
   const Candidate& parent();
   Candidate to_boundary(Candidate candidate);
+  void start_anew_if_stuck(double merit);
 
   SearchSpace& space_;
   Prober& prober_;
@@ -36,6 +37,10 @@ class Climb {
   double record_ = -infinity;
   std::size_t since_record_ = 0;
   std::size_t restarts_ = 0;
+  /// An equality may be trivial, as when a step size goes to 0, and the last digits of the score
+  /// then lead away from any violation. A climb that roams takes all near equalities for alike, and
+  /// spreads over them with long moves.
+  bool roams_ = false;
 };
 
 }  // namespace genbound

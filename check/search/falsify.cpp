@@ -1,5 +1,7 @@
 #include "check/search/falsify.hpp"
 
+#include <fmt/format.h>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "check/search/search.hpp"
@@ -63,7 +65,9 @@ std::optional<Witness> best_witness(const Claim& claim, const SearchSpace& space
     // A test takes its first look at any cost, which a runner-up is not worth.
     const double first_look = reading.work * static_cast<double>(settings.schedule.first_look) /
                               static_cast<double>(std::max<std::uint64_t>(reading.trials, 1));
-    if (best && !reading.violated && !reading.exact && first_look > work_for_a_tightest_point)
+    const bool is_runner_up = best && (!tightest.is_in_doubt || reading.is_in_doubt);
+    if (is_runner_up && !reading.violated && !reading.exact &&
+        first_look > work_for_a_tightest_point)
       continue;
     Witness witness = confirm(claim, space, reading, settings);
     if (witness.result.verdict() == Verdict::violated) return witness;
@@ -128,7 +132,14 @@ Falsification falsify(const Claim& claim, const Settings& settings, SearchBudget
   Falsification result = hunt(claim, settings, budget);
   if (result.found || !vacuity) return result;
 
-  const Falsification second = hunt(*vacuity, settings, budget);
+  // A stage of another name gets its own estimate of the time left.
+  Settings relabelled = settings;
+  if (settings.progress) {
+    relabelled.progress = [&](std::string_view stage, double done) {
+      settings.progress(fmt::format("{} for a bound that is not vacuous", stage), done);
+    };
+  }
+  const Falsification second = hunt(*vacuity, relabelled, budget);
   result.informative = second.found;
   if (second.witness) {
     Settings same = settings;

@@ -21,6 +21,9 @@ constexpr double work_per_second = 1.2e9;
 constexpr double work_of_planning = 1e5;
 constexpr double work_of_an_assumption = 1e4;
 constexpr double work_of_judging_a_trial = 50;
+/// For each assumption that is estimated: its confidence limits, and each of its trials.
+constexpr double work_of_limits = 1e5;
+constexpr double work_of_an_assumed_trial = 300;
 /// A first reading's usual work on trials, and on an exact sum.
 constexpr double work_of_reading = 2e6;
 constexpr double work_of_summing = 1e5;
@@ -34,6 +37,15 @@ constexpr std::uint64_t screening_trials = 1U << 16U;
 constexpr double alpha_of_a_reading = 0.05;
 /// A setting that breaks an exact assumption, or is passed over, counts for this part of one.
 constexpr double price_of_rejection = 0.05;
+
+double work_of_estimated_assumptions(const CellResult& cell) {
+  double work = 0;
+  for (const AssumptionResult& assumption : cell.assumptions) {
+    const auto trials = static_cast<double>(assumption.finding.trials);
+    if (trials > 0) work += work_of_limits + work_of_an_assumed_trial * trials;
+  }
+  return work;
+}
 
 /// A model without draws, whose constants are taken for the doubles that they came out as. That
 /// saves tracing it again on enclosures.
@@ -185,6 +197,7 @@ Prober::Attempt Prober::test(Setup& setup, const Probe& probe, const Settings& s
     attempt.reading.work = verification.exact_work +
                            setup.cost * static_cast<double>(attempt.reading.trials) * extension;
     for (const CellResult& cell : cells) {
+      attempt.reading.work += work_of_estimated_assumptions(cell);
       if (cell.finding.error || cell.finding.verdict == Verdict::assumptions_unmet)
         attempt.obstacle = cell.finding.note;
     }

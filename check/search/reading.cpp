@@ -1,6 +1,7 @@
 #include "check/search/reading.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 namespace genbound {
 namespace {
@@ -9,6 +10,26 @@ namespace {
 constexpr double rare_chance = 0.01;
 /// No more trials go to an estimate that scores less.
 constexpr double least_plausible_score = -0.25;
+
+bool is_of_a_chance(const Finding& finding) {
+  return finding.failure && !finding.of_every_draw;
+}
+
+/// As 0 against 0, where both sides vanish with what they measure, and neither tells of the other.
+bool is_trivial_tie(const Finding& finding) {
+  const double side = finding.lhs.value;
+  return finding.score == 0 && side == finding.rhs.value && (side == 0 || std::isinf(side));
+}
+
+/// From 0 to 1, to order the points that have the lowest score. A bound that the ranges make
+/// vacuous still has a ratio. Against 0, or a side of the other sign, there is only a distance.
+double lean_towards_failure(const Finding& finding) {
+  if (finding.cannot_fail)
+    return finding.tightness.value > 0 ? std::min(finding.tightness.value, 1.0) : 0;
+  const double distance = std::abs(finding.lhs.value - finding.rhs.value);
+  if (is_of_a_chance(finding) || !(distance > 0)) return 0;
+  return 0.5 - std::atan(std::log(distance)) / std::numbers::pi;
+}
 
 double score_of(const CellResult& cell) {
   // Assumptions that the parameters decide must be met first: until then no other is estimated.
@@ -24,8 +45,10 @@ double score_of(const CellResult& cell) {
   }
   if (exact > 0) return -3 - exact;
   if (estimated > 0) return -2 - estimated / (1 + estimated);
-  return cell.finding.error || std::isnan(cell.finding.score) ? -infinity
-                                                              : std::max(cell.finding.score, -1.0);
+  const Finding& finding = cell.finding;
+  if (finding.error || std::isnan(finding.score)) return -infinity;
+  if (is_trivial_tie(finding)) return -1;
+  return finding.score > -1 ? finding.score : -1 + 1e-6 * lean_towards_failure(finding);
 }
 
 /// About one standard error of the smaller side, as a part of the sides.
@@ -47,10 +70,13 @@ Reading reading_of_cell(const CellResult& cell) {
   Reading reading{.score = score_of(cell), .trials = finding.trials, .exact = finding.trials == 0};
   reading.merit = reading.score;
   if (!reading.applies()) return reading;
+  reading.is_in_doubt = std::any_of(
+      cell.assumptions.begin(), cell.assumptions.end(),
+      [](const AssumptionResult& gate) { return gate.finding.verdict == Verdict::inconclusive; });
   reading.merit -= (1 + reading.score) * noise_of(finding);
-  const bool of_a_chance = finding.failure && !finding.of_every_draw;
-  reading.bound = of_a_chance ? finding.allowed_failure
-                              : std::max(std::abs(finding.lhs.value), std::abs(finding.rhs.value));
+  reading.bound = is_of_a_chance(finding)
+                      ? finding.allowed_failure
+                      : std::max(std::abs(finding.lhs.value), std::abs(finding.rhs.value));
   reading.is_unseen = !is_seen(finding);
   const bool is_sampled = !reading.exact && finding.evidence != Evidence::exact;
   reading.is_rare = is_sampled && finding.failure && finding.failure->value > 0 &&

@@ -36,6 +36,8 @@ struct Reading {
   bool violated = false;
   /// Whether more trials could make a violation of it.
   bool is_open = false;
+  /// Whether an assumption seems met, but is undecided.
+  bool is_in_doubt = false;
   /// Whether it speaks of an event that never happened.
   bool is_unseen = false;
   /// Whether the failure is so rare that a test might give up on it.
@@ -46,8 +48,11 @@ struct Reading {
   double work = 0;
 
   bool applies() const { return score >= -1; }
-  /// The order of tightness: what was seen comes before any upper limit.
-  double standing() const { return merit + (applies() && !is_unseen ? 2 : 0); }
+  /// The order of tightness. What is known to meet the assumptions comes first, and then what was
+  /// seen comes before any upper limit.
+  double standing() const {
+    return applies() ? merit + (is_unseen ? 0 : 3) + (is_in_doubt ? 0 : 6) : merit;
+  }
 };
 
 /// Of the result's cell that is furthest from a violation. It has no probe.

@@ -18,6 +18,10 @@ constexpr double expected_to_settle = 4;
 /// an equality is often significant, and one lucky failure scores high.
 enum Reason : std::uint8_t { scores_high, is_significant, comes_into_sight, comes_close, reasons };
 
+/// What a reading's tightness rests on: an exact or a deep look, a first one, or an undecided
+/// assumption.
+enum Footing : std::uint8_t { firm, first, in_doubt, footings };
+
 /// The readings that wait for one depth.
 struct Queue {
   std::array<Shortlist, reasons> waiting;
@@ -67,9 +71,7 @@ class Search {
   void read_grid() {
     std::vector<Probe> probes;
     for (Candidate& point : space_.grid_points()) probes.push_back({std::move(point)});
-    for (const Reading& reading : prober_.read(probes)) {
-      if (reading.score > 0) record(reading);
-    }
+    for (const Reading& reading : prober_.read(probes)) record(reading);
   }
 
   void record(const Reading& reading) {
@@ -79,9 +81,13 @@ class Search {
     has_draws_ = has_draws_ || !reading.exact;
     for (Shortlist& list : tightest_) list.remove(reading.probe.candidate);
     if (!reading.applies()) return;
-    tightest_[reading.exact || reading.probe.depth > 0 ? 0 : 1].offer(reading, reading.standing());
+    const bool is_deep = reading.exact || reading.probe.depth > 0;
+    tightest_[reading.is_in_doubt ? in_doubt
+              : is_deep           ? firm
+                                  : first]
+        .offer(reading, reading.standing());
 
-    const bool is_firm = reading.exact || reading.probe.depth > 0 || reading.significance >= 1;
+    const bool is_firm = is_deep || reading.significance >= 1;
     if (reading.score > 0 && is_firm &&
         !screened_.contains({reading.probe.candidate.fingerprint(), reading.probe.depth}))
       suspects_.offer(reading, reading.significance);
@@ -181,12 +187,14 @@ class Search {
     record(screened);
   }
 
-  /// First readings reach the top by luck, so the firmer ones get most of the places.
+  /// First readings reach the top by luck, so the firmer ones get most of the places. The last is
+  /// for an assumption that a longer test may decide.
   void list_tightest() {
-    const std::array<std::size_t, 2> places{3, Shortlist::length};
-    for (std::size_t kind = 0; kind < tightest_.size(); ++kind) {
-      for (std::size_t i = 0; i < std::min(places[kind], tightest_[kind].size()); ++i)
-        outcome_.tightest.push_back(tightest_[kind][i]);
+    constexpr std::array<std::size_t, footings> filled_up_to{3, 4, Shortlist::length};
+    std::vector<Reading>& listed = outcome_.tightest;
+    for (std::size_t footing = 0; footing < footings; ++footing) {
+      while (listed.size() < filled_up_to[footing] && !tightest_[footing].empty())
+        listed.push_back(tightest_[footing].take_best());
     }
   }
 
@@ -202,8 +210,7 @@ class Search {
   Shortlist suspects_;
   std::set<std::pair<std::uint64_t, std::size_t>> screened_;
   double screening_work_ = 0;
-  /// Of the exact and the deep readings, and of the others.
-  std::array<Shortlist, 2> tightest_;
+  std::array<Shortlist, footings> tightest_;
 };
 
 }  // namespace

@@ -226,6 +226,15 @@ Candidate SearchSpace::nearby(Candidate candidate, Draws& draws) {
   return candidate;
 }
 
+Candidate SearchSpace::redrawn(Candidate candidate, Draws& draws) {
+  const std::size_t certain = draws.word() % std::max<std::size_t>(1, dimensions_.size());
+  for (std::size_t i = 0; i < dimensions_.size(); ++i) {
+    if (i == certain || draws.uniform() < 0.2)
+      candidate.keys[i] = dimensions_[i].at(draws.uniform());
+  }
+  return refitted(std::move(candidate), draws);
+}
+
 Candidate SearchSpace::shifted(Candidate base, const Candidate& from, const Candidate& to,
                                Draws& draws) {
   const double part = draws.uniform();

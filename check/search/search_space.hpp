@@ -50,6 +50,8 @@ class SearchSpace {
   /// Sizes are drawn from the lowest `reach` of their ranges.
   Candidate random(Draws& draws, double reach);
   Candidate nearby(Candidate candidate, Draws& draws);
+  /// With one key, or a few, taken anew from their whole ranges.
+  Candidate redrawn(Candidate candidate, Draws& draws);
   /// `base`, moved as from `from` to `to`. Between good points, such moves follow a ridge.
   Candidate shifted(Candidate base, const Candidate& from, const Candidate& to, Draws& draws);
   /// With the arrays in the shapes that its keys give them.

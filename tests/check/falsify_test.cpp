@@ -39,6 +39,14 @@ TEST_CASE("The known counterexamples are found, and small", "[check][long]") {
   CHECK(size <= largest);
 }
 
+TEST_CASE("A climb leaves an equality that a small step makes trivial", "[check][long]") {
+  // One setting in 20,000 breaks it. A climb that stays at small steps finds one on a sixth of
+  // seeds.
+  Claim claim = builtin("sgd.eq-54");
+  claim.grid.clear();
+  CHECK(falsify(claim, {}, {}).found);
+}
+
 TEST_CASE("Planted mutations of true bounds are caught", "[check][long]") {
   for (Claim mutation :
        parse_claims(read_text(source_file("tests/fixtures/mutations.toml")), "mutations.toml")) {

@@ -183,6 +183,27 @@ TEST_CASE("The tightest point is one where the failure was seen", "[check]") {
   CHECK(verify({loose}, {}).claims[0].leading_cell()->finding.failure->value > 0);
 }
 
+TEST_CASE("0 against 0 is not the tightest point", "[check]") {
+  const Claim claim = claim_on("y = max(x, 0)", "y * x <= 2 * y", "search = { x = [-1.0, 1.0] }");
+  const Finding found = falsify(claim, {}, {300}).witness->result.leading_cell()->finding;
+  CHECK((found.lhs.value == 1 && found.rhs.value == 2));
+}
+
+TEST_CASE("The tightest point is known to meet the assumptions", "[check]") {
+  // From p = 0.5 on the assumption is an equality, which no trials can decide.
+  const Claim claim = claim_on("x = uniform() < min(p, 0.5)", "E[x] + p <= 2",
+                               "assume = ['E[x] <= 0.5']\nsearch = { p = [0.01, 1.0] }");
+  const CellResult cell = *falsify(claim, {}, {300}).witness->result.leading_cell();
+  CHECK(cell.finding.verdict == Verdict::holds);
+  CHECK(cell.parameters.number("p") > 0.3);
+}
+
+TEST_CASE("The search climbs towards a side that is 0", "[check]") {
+  const std::string ranges = "search = { a = [-1.0, 1.0], b = [-1.0, 1.0], c = [-1.0, 1.0] }";
+  const std::string model = "miss = norm(array([a - 0.3, b + 0.6, c - 0.7])) - 0.01";
+  CHECK(counterexample(claim_on(model, "miss >= 0", ranges)).finding.lhs.value < 0);
+}
+
 TEST_CASE("A narrow window is followed down, and a rare failure is reached", "[check][long]") {
   const std::vector<Claim> claims =
       parse_claims(read_text(source_file("tests/fixtures/search.toml")), "search.toml");
