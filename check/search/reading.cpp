@@ -21,6 +21,13 @@ bool is_trivial_tie(const Finding& finding) {
   return finding.score == 0 && side == finding.rhs.value && (side == 0 || std::isinf(side));
 }
 
+/// A sum that stopped before it reached a far tail gives only an upper limit on its chance.
+bool is_cut_short(const Finding& finding) {
+  return is_of_a_chance(finding) && finding.trials == 0 &&
+         finding.verdict == Verdict::inconclusive && finding.score == 0 &&
+         !(finding.tightness.interval.lo > 0.5);
+}
+
 /// From 0 to 1, to order the points that have the lowest score. A bound that the ranges make
 /// vacuous still has a ratio. Against 0, or a side of the other sign, there is only a distance.
 double lean_towards_failure(const Finding& finding) {
@@ -47,7 +54,7 @@ double score_of(const CellResult& cell) {
   if (estimated > 0) return -2 - estimated / (1 + estimated);
   const Finding& finding = cell.finding;
   if (finding.error || std::isnan(finding.score)) return -infinity;
-  if (is_trivial_tie(finding)) return -1;
+  if (is_trivial_tie(finding) || is_cut_short(finding)) return -1;
   return finding.score > -1 ? finding.score : -1 + 1e-6 * lean_towards_failure(finding);
 }
 
@@ -77,13 +84,13 @@ Reading reading_of_cell(const CellResult& cell) {
   reading.bound = is_of_a_chance(finding)
                       ? finding.allowed_failure
                       : std::max(std::abs(finding.lhs.value), std::abs(finding.rhs.value));
-  reading.is_unseen = !is_seen(finding);
+  reading.is_unseen = !is_seen(finding) || is_cut_short(finding);
   const bool is_sampled = !reading.exact && finding.evidence != Evidence::exact;
   reading.is_rare = is_sampled && finding.failure && finding.failure->value > 0 &&
                     (finding.tilted || finding.failure->value < rare_chance);
   const bool is_settled = finding.verdict == Verdict::holds && !finding.of_every_draw;
-  reading.is_open =
-      is_sampled && !is_settled && (reading.is_unseen || reading.score > least_plausible_score);
+  reading.is_open = (is_sampled || is_cut_short(finding)) && !is_settled &&
+                    (reading.is_unseen || reading.score > least_plausible_score);
   const double significance =
       finding.margin.value / (finding.margin.value - finding.margin.interval.lo);
   if (reading.score > 0 && significance > 0) reading.significance = significance;

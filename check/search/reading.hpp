@@ -34,7 +34,7 @@ struct Reading {
   std::uint64_t trials = 0;
   bool exact = false;
   bool violated = false;
-  /// Whether more trials could make a violation of it.
+  /// Whether a deeper look could make a violation of it.
   bool is_open = false;
   /// Whether an assumption seems met, but is undecided.
   bool is_in_doubt = false;

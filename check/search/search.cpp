@@ -20,7 +20,7 @@ enum Reason : std::uint8_t { scores_high, is_significant, comes_into_sight, come
 
 /// What a reading's tightness rests on: an exact or a deep look, a first one, or an undecided
 /// assumption.
-enum Footing : std::uint8_t { firm, first, in_doubt, footings };
+enum Footing : std::uint8_t { on_a_deep_look, on_a_first_look, on_an_open_assumption, footings };
 
 /// The readings that wait for one depth.
 struct Queue {
@@ -82,10 +82,9 @@ class Search {
     for (Shortlist& list : tightest_) list.remove(reading.probe.candidate);
     if (!reading.applies()) return;
     const bool is_deep = reading.exact || reading.probe.depth > 0;
-    tightest_[reading.is_in_doubt ? in_doubt
-              : is_deep           ? firm
-                                  : first]
-        .offer(reading, reading.standing());
+    const Footing sure = is_deep ? on_a_deep_look : on_a_first_look;
+    tightest_[reading.is_in_doubt ? on_an_open_assumption : sure].offer(reading,
+                                                                        reading.standing());
 
     const bool is_firm = is_deep || reading.significance >= 1;
     if (reading.score > 0 && is_firm &&

@@ -74,6 +74,11 @@ TEST_CASE("A true bound yields its tightest point, never a claim of truth", "[ch
   CHECK(again.lhs.value == seen.lhs.value);
 }
 
+TEST_CASE("A sum that was cut short is not taken for an equality", "[check][long]") {
+  // One coin comes within 0.1% of the bound. Far tails of many coins take long sums.
+  CHECK(falsify(builtin("classic.hoeffding"), {}, {}).witness->result.tightness().value > 0.99);
+}
+
 TEST_CASE("Lucky readings on a boundary are not confirmed", "[check][long]") {
   const Claim boundary =
       claim("control", "statement = 'P[coin] <= p'\nsearch = { p = [0.01, 0.9] }");
