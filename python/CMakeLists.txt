@@ -10,3 +10,9 @@ target_link_libraries(genbound_python PRIVATE genbound::commands)
 target_include_directories(genbound_python PRIVATE ${PROJECT_SOURCE_DIR})
 genbound_warnings(genbound_python)
 genbound_optimise_lightly(genbound_python)
+
+# PyTorch has other versions of some of our libraries. With nothing but the entry point exported, no
+# template or inline function of ours can take the place of one of theirs, nor theirs of ours.
+set(exported ${CMAKE_CURRENT_BINARY_DIR}/exported.map)
+file(CONFIGURE OUTPUT ${exported} CONTENT "{ global: PyInit__core; local: *; };\n")
+target_link_options(genbound_python PRIVATE LINKER:--version-script=${exported})
