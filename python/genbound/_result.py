@@ -51,9 +51,7 @@ class Result(dict[str, Any]):
             raise InputError(f"there is no table '{table}'; this result has: {', '.join(tables)}")
         # The quote keeps a spreadsheet from running a cell, and is no part of it.
         text = re.sub(r"""(^"?|,"?)'(?=\s*[=+@-]|\t|\r)""", r"\1", tables[table], flags=re.M)
-        return pd.read_csv(
-            io.StringIO(text), keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )
+        return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values=[""])
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Writes result.json, the tables, the figures and report.html. Returns the folder."""
@@ -62,9 +60,9 @@ class Result(dict[str, Any]):
         with Front(["--out"]) as front:
             if self.folder is not None and self.folder == Path(folder).absolute():
                 return self.folder
-            if self._scratch is not None or self["kind"] in ("train", "sweep", "online"):
-                source = self.folder or getattr(self._scratch, "name", "")
-                output = _core.copy(os.fspath(source), os.fspath(folder), front)
+            if self._scratch or (self.folder and self["kind"] in ("train", "sweep", "online")):
+                source = self._scratch.name if self._scratch else str(self.folder)
+                output = _core.copy(source, os.fspath(folder), front)
             else:
                 output = _core.save(self._document, os.fspath(folder), front)
         self.folder = Path(output[3]).absolute()
@@ -104,5 +102,5 @@ class Result(dict[str, Any]):
         caption = html.escape(figure["caption"])
         return (
             f'<img src="data:image/svg+xml;base64,{svg}" alt="{caption}" '
-            f'style="max-width: 100%; background: white"><p>{caption}</p>'
+            f'width="{figure["width"]}" style="max-width: 100%; background: white"><p>{caption}</p>'
         )
