@@ -100,10 +100,10 @@ def test_the_command_dies_of_its_signal(stop):
 
 def test_without_gnuplot_a_result_shows_its_verdict():
     script = "import genbound as gb; r = gb.verify('classic.hoeffding'); print(r._repr_html_())"
-    assert "<svg" in run(sys.executable, "-c", script).stdout
+    assert "image/svg" in run(sys.executable, "-c", script).stdout
     shown = run(sys.executable, "-c", script, PATH="").stdout
     assert "holds" in shown
-    assert "<svg" not in shown
+    assert "image/svg" not in shown
 
 
 def test_its_curl_checks_certificates():
