@@ -102,7 +102,7 @@ def test_without_gnuplot_a_result_shows_its_verdict():
     script = "import genbound as gb; r = gb.verify('classic.hoeffding'); print(r._repr_html_())"
     assert "image/svg" in run(sys.executable, "-c", script).stdout
     shown = run(sys.executable, "-c", script, PATH="").stdout
-    assert "holds" in shown
+    assert "Holds on the 8 cells" in shown
     assert "image/svg" not in shown
 
 
