@@ -62,6 +62,14 @@ struct Fit {
   std::optional<double> frozen;
 };
 
+/// Measures that should rise and fall with a target, as the setting changes. They get no verdict.
+struct Track {
+  Expr target;
+  std::vector<Expr> measures;
+  /// To draw beside the target; may be null.
+  Expr bound;
+};
+
 /// A claim's own experiment; see docs/models.md.
 struct ClaimModel {
   std::string text;
@@ -71,7 +79,9 @@ struct ClaimModel {
   /// The keys that it does not read. They are no parameters of its simulator, so that cells which
   /// differ only in these share their trials.
   std::vector<ParameterSpec> unread;
+  /// Null for a function, which its `fingerprint` tells from another of the same text.
   std::shared_ptr<const model::Model> parsed;
+  std::uint64_t fingerprint = 0;
 };
 
 /// One entry of a claim file. docs/language.md describes each field.
@@ -103,7 +113,10 @@ struct Claim {
 
   /// Null for a built-in simulator.
   std::shared_ptr<const ClaimModel> model;
+  std::optional<Track> track;
 
+  /// The track's target, its measures, and its bound if it has one.
+  std::vector<Expr> tracked() const;
   /// Whether this is one of the model's `any_…` names.
   bool is_choice(std::string_view name) const;
   /// Null if neither the simulator nor the model has such a parameter.

@@ -55,6 +55,14 @@ Options VerifyRequest::options() {
   return own + data.options() + run_options();
 }
 
+std::vector<Claim> VerifyRequest::chosen_claims(Run& run) const {
+  std::vector<Claim> chosen = select_claims(claims.load(ids, run.context().lent, &run), ids);
+  // They are no theorems. Off their own grids they may well fail, which must not fail the audit.
+  if (ids.empty() && !claims.file && (data.file || !set.empty()))
+    std::erase_if(chosen, [](const Claim& claim) { return claim.id.starts_with("tracking."); });
+  return chosen;
+}
+
 Settings VerifyRequest::settings(const Context& context) const {
   Settings chosen{.seed = seed_or_default(), .alpha = alpha, .assignments = set};
   chosen.progress = context.sink();
@@ -77,7 +85,7 @@ VerifyResult execute(const VerifyRequest& request, const Context& context) {
     claims = {samples_claim(table, request.statement.value(), request.ranges)};
     settings.schedule = Schedule::single_look(table.rows());
   } else {
-    claims = select_claims(request.claims.load(request.ids, context.lent, &run), request.ids);
+    claims = request.chosen_claims(run);
   }
   const auto population = load_population(request.data, run);
   settings.table = population.get();

@@ -25,6 +25,7 @@ struct VerifyRequest : RunRequest {
   bool rare = false;
 
   Options options();
+  std::vector<Claim> chosen_claims(Run& run) const;
   /// Without the table of `data`.
   Settings settings(const Context& context) const;
 };
