@@ -39,6 +39,14 @@ TEST_CASE("The known counterexamples are found, and small", "[check][long]") {
   CHECK(size <= largest);
 }
 
+TEST_CASE("A climb leaves an equality that a small step makes trivial", "[check][long]") {
+  // One setting in 20,000 breaks it. A climb that stays at small steps finds one on a sixth of
+  // seeds.
+  Claim claim = builtin("sgd.eq-54");
+  claim.grid.clear();
+  CHECK(falsify(claim, {}, {}).found);
+}
+
 TEST_CASE("Planted mutations of true bounds are caught", "[check][long]") {
   for (Claim mutation :
        parse_claims(read_text(source_file("tests/fixtures/mutations.toml")), "mutations.toml")) {
@@ -64,6 +72,11 @@ TEST_CASE("A true bound yields its tightest point, never a claim of truth", "[ch
   const Finding again = verify({witness.result.claim}, replay).claims[0].cells.at(0).finding;
   CHECK((again.verdict == seen.verdict && again.verdict != Verdict::violated));
   CHECK(again.lhs.value == seen.lhs.value);
+}
+
+TEST_CASE("A sum that was cut short is not taken for an equality", "[check][long]") {
+  // One coin comes within 0.1% of the bound. Far tails of many coins take long sums.
+  CHECK(falsify(builtin("classic.hoeffding"), {}, {}).witness->result.tightness().value > 0.99);
 }
 
 TEST_CASE("Lucky readings on a boundary are not confirmed", "[check][long]") {
