@@ -165,7 +165,13 @@ def test_keys_arrive_as_they_were_written():
         calls.add((repr((n, m, scale, depth, shift, name, biased)), loss, how))
         return {"x": rng.random(trials)}
 
-    grid = {"n": 3, "m": "2 * n", "scale": 2.0, "loss": ["heavy tail", "zero-one"], "how": [np.max, min]}
+    grid = {
+        "n": 3,
+        "m": "2 * n",
+        "scale": 2.0,
+        "loss": ["heavy tail", "zero-one"],
+        "how": [np.max, min],
+    }
     grid |= {"biased": True, "depth": "n / 2", "delta": 0.5}
     gb.assert_holds(gb.Claim("E[x] + shift <= delta", simulator=probe, grid=grid))
     numbers = "(3, 6, 2.0, 2, -1.5, 'kept', True)"
