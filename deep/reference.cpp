@@ -4,6 +4,7 @@
 #include <cstring>
 #include <list>
 
+#include "base/cancel.hpp"
 #include "base/machine.hpp"
 #include "base/simd.hpp"
 #include "deep/bfloat16.hpp"
@@ -23,6 +24,7 @@ std::size_t index_of(const MapShape& shape, int n, int row, int column) {
 template <class Body>
 void each_pixel(const MapShape& shape, Body&& body) {
   for (int n = 0; n < shape.count; ++n) {
+    stop_if_cancelled();
     for (int row = 0; row < shape.height; ++row) {
       for (int column = 0; column < shape.width; ++column) body(n, row, column);
     }

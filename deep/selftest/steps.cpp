@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "base/cancel.hpp"
 #include "deep/learner.hpp"
 #include "deep/random.hpp"
 #include "deep/reference.hpp"
@@ -77,8 +78,12 @@ class StepChecker {
                        alone.movement),
         0);
     std::vector<std::future<Outcome>> runs(at_once);
-    for (auto& run : runs)
-      run = std::async(std::launch::async, [&] { return one_epoch(device_, images, recipe); });
+    for (auto& run : runs) {
+      run = std::async(std::launch::async, [&, is_cancelled = CancelScope::current()] {
+        const CancelScope on_behalf(is_cancelled);
+        return one_epoch(device_, images, recipe);
+      });
+    }
     double error = 0;
     for (auto& run : runs) error += relative_error(run.get().movement, alone.movement);
     add(fmt::format("{}: {} at once against alone", what, at_once), error, 0);
