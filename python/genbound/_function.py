@@ -52,8 +52,8 @@ class Function:
         for keyword, given in (("range=", ranges), ("cost=", cost)):
             if callable(given):
                 self.keys.require(_parameters(given, keyword, ()), keyword)
-        for name in self._arguments.intersection(list(inspect.signature(function).parameters)[:2]):
-            raise InputError(f"{self.name} must take rng and trials first, and then {name}")
+        if early := self._arguments & set(list(inspect.signature(function).parameters)[:2]):
+            raise InputError(f"{self.name} must take rng and trials first, and then {min(early)}")
         self.reads = self._arguments | self.keys.taken_by(ranges) | self.keys.taken_by(cost)
         self._start_run(heeds_clock=False)
 
