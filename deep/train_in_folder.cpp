@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
-#include <numeric>
+#include <algorithm>
 
 #include "deep/learner.hpp"
+#include "deep/task_progress.hpp"
 #include "deep/weights.hpp"
 #include "io/files.hpp"
 
@@ -29,27 +29,20 @@ std::vector<History> train_in_folder(const Configuration& configuration, const D
   Recipe sized = configuration.recipe;
   sized.train_size = images.train.count() + images.test.count();
   std::vector<History> histories(trainings.size());
-  std::vector<double> epochs_done(trainings.size());
-  const double epochs =
-      configuration.recipe.epochs +
-      static_cast<double>(configuration.noise_repeats) * configuration.noise_epochs;
-  std::mutex showing;
-  run_tasks(
-      devices, images, trainings.size(), Learner::bytes_needed(architecture, sized),
-      [&](std::size_t t, const Worker& worker) {
-        const Trained trained = run_training(
-            trainings[t], worker, checkpoint_path(folder, trainings[t].noise_run), [&](int done) {
-              const std::lock_guard lock(showing);
-              epochs_done[t] = done;
-              if (progress)
-                progress("training",
-                         std::accumulate(epochs_done.begin(), epochs_done.end(), 0.0) / epochs);
+  std::vector<double> epochs(trainings.size());
+  std::transform(trainings.begin(), trainings.end(), epochs.begin(),
+                 [](const Training& training) { return training.recipe.epochs; });
+  TaskProgress together("training", epochs, progress);
+  run_tasks(devices, images, trainings.size(), Learner::bytes_needed(architecture, sized),
+            [&](std::size_t t, const Worker& worker) {
+              const Trained trained = run_training(
+                  trainings[t], worker, checkpoint_path(folder, trainings[t].noise_run),
+                  [&](int done) { together.reach(t, done / epochs[t]); });
+              histories[t] = trained.history;
+              if (t == 0)
+                write_atomically(folder / model_file,
+                                 safetensors_bytes(to_tensors(architecture, trained.weights)));
             });
-        histories[t] = trained.history;
-        if (t == 0)
-          write_atomically(folder / model_file,
-                           safetensors_bytes(to_tensors(architecture, trained.weights)));
-      });
   return histories;
 }
 
