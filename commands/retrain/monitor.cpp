@@ -95,7 +95,7 @@ void feed_until_alarm(Monitor& monitor, const LossStream& stream, LossReader& re
                      request.reading.mark(),
                      [&](const Table& table) { return stream.is_in(table); });
   while (const auto piece = monitor.alarm_row() ? std::nullopt : pieces.next()) {
-    if (notes.context.is_cancelled()) throw Cancelled();
+    stop_if_cancelled();
     suggest_options(*piece, stream);
     constexpr std::size_t most_notes = 10;  // each piece may have its own
     if (notes.all.size() < most_notes) notes.add(piece->notes(), piece->source());

@@ -212,7 +212,7 @@ def ref_of_estimator(
     objects = [_full_name(estimator), "X", "y"]
     call = _foreign.call_text("ref", objects, {**keywords, "task": task})
     fits = Fits(estimator, X, y, task, seed, call)
-    with Front(_foreign.flags_of(keywords), progress) as front:
+    with Front(_foreign.as_flags(keywords), progress) as front:
         result = Result(_core.ref_of_estimator(fits, _foreign.arguments(keywords), front), front)
     if fits.ignores_labels:
         warn(

@@ -11,12 +11,12 @@ from ._options import Arguments, Option, arguments_of
 _INCIDENTAL = ("out", "threads", "epoch_losses")
 
 
-def flags_of(keywords: Mapping[str, Any]) -> list[str]:
+def as_flags(keywords: Mapping[str, Any]) -> list[str]:
     return ["--" + keyword.replace("_", "-") for keyword in keywords]
 
 
 def arguments(keywords: Mapping[str, Any]) -> Arguments:
-    options = [Option(flag, "X", "", False, False) for flag in flags_of(keywords)]
+    options = [Option(flag, "X", "", False, False) for flag in as_flags(keywords)]
     return [pair for option in options for pair in arguments_of(option, keywords[option.keyword])]
 
 

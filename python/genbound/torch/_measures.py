@@ -102,5 +102,5 @@ def measures(
         model = _models.unwrapped(model)
         network = Network(model, train, held_out, _state_of(init, model))
         description = _description(model, network, train, call)
-        with Front(_foreign.flags_of(keywords), progress) as front:
+        with Front(_foreign.as_flags(keywords), progress) as front:
             return Result(_core.measure_network(network, description, given, front), front)

@@ -223,7 +223,7 @@ def ref(
         call = _foreign.call_text("torch.ref", ["make_model", "train", "dataset"], shown)
         by_batch = initial_loss == "batch"
         trainings = Trainings(start, train, examples, objective, by_batch, batch, seed, call)
-        with Front(_foreign.flags_of(keywords), progress) as front:
+        with Front(_foreign.as_flags(keywords), progress) as front:
             result = RefResult(_core.ref_of_training(trainings, given, front), front)
     result.model, result.init = trainings.real_model, start.state
     return result
