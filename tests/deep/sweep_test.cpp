@@ -307,6 +307,13 @@ TEST_CASE("with several seeds, a sweep's numbers are correlate's on the means", 
   CHECK(page.find("On 8 configurations, test accuracy is ranked best by") < page.find("<table"));
 }
 
+TEST_CASE("the medium run's table follows from its trainings", "[deep][sweep][long]") {
+  const SweepBench bench;
+  fs::copy(source_file("experiments/runs/medium"), bench.path(), fs::copy_options::recursive);
+  bench.run("genbound report figure1-cifar10");
+  CHECK(bench.table("figure1-cifar10") == bench.table(".", "figure1-cifar10.csv"));
+}
+
 TEST_CASE("a killed sweep goes on to the same table", "[deep][sweep]") {
   const SweepBench bench;
   const std::string longer = "--epochs 2,30 --threads 1 --out";
