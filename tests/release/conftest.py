@@ -1,6 +1,7 @@
 """An installed genbound, and a user's folder in which the commands of the docs have been run."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -59,6 +60,8 @@ def bash(prefix, home):
 def walked(bash, home):
     """Runs every command of the docs, checks its exit code, and returns what each printed."""
     printed = {}
+    records = "experiments/runs/medium/figure1-cifar10"  # the docs read it from a checkout
+    shutil.copytree(ROOT / records, home / records)
     with stand_ins.provided(home, bash) as mirror:
         for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
             for step in docs_commands.steps_of(page):
